@@ -1,0 +1,144 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(REQUIRED_CFLAGS)
+# Fused multiply-adds would change the last digit of some printed values.
+AM_CFLAGS = -std=gnu11 -pthread -ffp-contract=off $(WARN_CFLAGS)
+LDADD = libcprof.a $(REQUIRED_LIBS)
+ARFLAGS = cr
+
+bin_PROGRAMS = cprof
+cprof_SOURCES = src/cli/main.c
+
+# Everything but main(), shared by the program, the tests and the fuzzers.
+noinst_LIBRARIES = libcprof.a
+libcprof_a_SOURCES = \
+	src/util/arena.c \
+	src/util/arena.h \
+	src/util/base.c \
+	src/util/base.h \
+	src/util/dynlib.c \
+	src/util/dynlib.h \
+	src/util/error.c \
+	src/util/error.h \
+	src/util/groups.c \
+	src/util/groups.h \
+	src/util/out.c \
+	src/util/out.h \
+	src/util/outfile.c \
+	src/util/outfile.h \
+	src/util/parallel.c \
+	src/util/parallel.h \
+	src/util/path.c \
+	src/util/path.h \
+	src/util/pattern.c \
+	src/util/pattern.h \
+	src/util/pool.c \
+	src/util/pool.h \
+	src/util/process.c \
+	src/util/process.h \
+	src/util/re2.c \
+	src/util/re2.h \
+	src/util/str.c \
+	src/util/str.h \
+	src/util/table.c \
+	src/util/table.h \
+	src/util/tempfile.c \
+	src/util/tempfile.h \
+	src/util/text.c \
+	src/util/text.h \
+	src/util/vec.c \
+	src/util/vec.h \
+	src/profile/builder.c \
+	src/profile/builder.h \
+	src/profile/merge.c \
+	src/profile/merge.h \
+	src/profile/names.c \
+	src/profile/names.h \
+	src/profile/normalize.c \
+	src/profile/profile.c \
+	src/profile/profile.h \
+	src/profile/quantity.c \
+	src/profile/quantity.h \
+	src/profile/units.c \
+	src/profile/units.h \
+	src/profile/write.c \
+	src/profile/write.h \
+	src/query/call_tree.c \
+	src/query/call_tree.h \
+	src/query/edges.c \
+	src/query/edges.h \
+	src/query/filter_labels.c \
+	src/query/filter_names.c \
+	src/query/filters.h \
+	src/query/graph.c \
+	src/query/graph.h \
+	src/query/graph_picture.c \
+	src/query/graph_tags.c \
+	src/query/label_test.c \
+	src/query/label_test.h \
+	src/query/label_totals.c \
+	src/query/label_totals.h \
+	src/query/listing.c \
+	src/query/listing.h \
+	src/query/nodes.c \
+	src/query/nodes.h \
+	src/query/query.h \
+	src/query/stacks.c \
+	src/query/stacks.h \
+	src/query/view.c \
+	src/query/view.h \
+	src/report/callgrind.c \
+	src/report/cells.c \
+	src/report/dataset.h \
+	src/report/deliver.c \
+	src/report/dot.c \
+	src/report/dot.h \
+	src/report/dot_tags.c \
+	src/report/help.c \
+	src/report/help.h \
+	src/report/json.c \
+	src/report/json.h \
+	src/report/legend.c \
+	src/report/markup.c \
+	src/report/markup.h \
+	src/report/option_table.c \
+	src/report/options.c \
+	src/report/options.h \
+	src/report/proto.c \
+	src/report/raw.c \
+	src/report/report.c \
+	src/report/report.h \
+	src/report/report_graph.c \
+	src/report/reports.c \
+	src/report/tags.c \
+	src/report/top.c \
+	src/report/traces.c \
+	src/report/tree.c \
+	src/report/writers.h \
+	src/cli/args.c \
+	src/cli/args.h \
+	src/cli/usage.c
+
+nodist_libcprof_a_SOURCES = proto/profile.pb-c.c proto/profile.pb-c.h
+BUILT_SOURCES = proto/profile.pb-c.h
+CLEANFILES = proto/profile.pb-c.c proto/profile.pb-c.h
+EXTRA_DIST = bootstrap proto/profile.proto
+
+proto/profile.pb-c.c: proto/profile.pb-c.h
+proto/profile.pb-c.h: proto/profile.proto
+	$(AM_V_GEN)$(MKDIR_P) proto && \
+	$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $(srcdir)/proto/profile.proto
+
+# Tests: C programs in tests/unit, and Python's unittest modules in tests that drive the program.
+TEST_EXTENSIONS = .py
+PY_LOG_COMPILER = python3 -B
+AM_TESTS_ENVIRONMENT = CPROF=$(abs_builddir)/cprof CPROF_FEATURES='$(FEATURES)' CC='$(CC)'; \
+	export CPROF CPROF_FEATURES CC;
+check_PROGRAMS =
+PYTHON_TESTS =
+TESTS = $(check_PROGRAMS) $(PYTHON_TESTS)
+EXTRA_DIST += $(PYTHON_TESTS)
+
+include src/input.am
+include src/shell.am
+include src/compare.am
+include src/native.am
+include src/web.am

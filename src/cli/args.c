@@ -1,0 +1,198 @@
+#include "cli/args.h"
+
+#include "report/help.h"
+#include "symbols/symbolize.h"
+
+struct parser {
+    struct arguments *args;
+    char *const *next, *const *end;
+    struct error *err;
+    struct str name;   /* of the flag at hand, without dashes */
+    const char *value; /* what followed its '=', or NULL */
+    VEC(struct str) switches;
+    uint32_t shorthands; /* a bit for each row of the table */
+};
+
+static bool take_value(struct parser *p)
+{
+    if (!p->value && p->next == p->end)
+        return fail(p->err, "-%.*s needs a value", STR_ARG(p->name));
+    p->value = p->value ? p->value : *p->next++;
+    return true;
+}
+
+static bool take_bool(struct parser *p, bool *on)
+{
+    return parse_bool(p->value ? p->value : "", on, p->err) ||
+           fail_within(p->err, "%.*s", STR_ARG(p->name));
+}
+
+static bool parse_report(struct parser *p, const struct report_kind *kind)
+{
+    struct arguments *args = p->args;
+    bool on = true;
+    if (!(kind->argument ? take_value(p) : take_bool(p, &on)))
+        return false;
+    if (!on || (kind->argument && !*p->value)) {
+        args->report = args->report == kind ? NULL : args->report;
+        return true;
+    }
+    if (args->report && args->report != kind)
+        return fail(p->err, "-%s and -%s are both reports; choose one", args->report->name,
+                    kind->name);
+    args->report = kind;
+    args->report_argument = kind->argument ? p->value : NULL;
+    return true;
+}
+
+static bool check_switch(struct parser *p, const struct option *option)
+{
+    bool on;
+    if (!take_bool(p, &on))
+        return false;
+    vec_for_each (earlier, &p->switches) {
+        if (str_equal(*earlier, p->name))
+            *earlier = STR("");
+        else if (on && option_find(*earlier) == option)
+            return fail(p->err, "-%.*s and -%.*s conflict; choose one", STR_ARG(*earlier),
+                        STR_ARG(p->name));
+    }
+    if (on)
+        vec_push(&p->switches, p->name);
+    return true;
+}
+
+static bool parse_option(struct parser *p, const struct option *option)
+{
+    if (!option_is_flag(option, p->name)
+            ? !take_value(p)
+            : option->type == OPTION_SWITCHES && !check_switch(p, option))
+        return false;
+    return option_add(&p->args->options, option, p->name, p->value ? p->value : "", p->err);
+}
+
+static bool unknown_flag(const struct parser *p)
+{
+    struct suggestion nearest = {.typed = p->name};
+    suggestion_consider_tables(&nearest);
+    for (size_t i = 0; i < shorthand_count; i++)
+        suggestion_consider(&nearest, shorthand_table[i].name);
+    suggestion_consider(&nearest, "help");
+    suggestion_consider(&nearest, "version");
+    return fail(p->err, "unknown flag -%.*s; did you mean -%s?", STR_ARG(p->name), nearest.best);
+}
+
+static bool parse_flag(struct parser *p, const char *word)
+{
+    struct str value;
+    p->value =
+        str_cut(str_of(word + (word[1] == '-' ? 2 : 1)), '=', &p->name, &value) ? value.ptr : NULL;
+    const struct report_kind *kind = report_find(p->name);
+    if (kind)
+        return parse_report(p, kind);
+    const struct option *option = option_find(p->name);
+    if (option)
+        return parse_option(p, option);
+    for (size_t i = 0; i < shorthand_count; i++) {
+        if (str_is(p->name, shorthand_table[i].name)) {
+            bool on;
+            if (!take_bool(p, &on))
+                return false;
+            p->shorthands = (p->shorthands & ~(1U << i)) | (uint32_t)on << i;
+            return true;
+        }
+    }
+    if (str_is(p->name, "help") || str_is(p->name, "h"))
+        p->args->action = ACTION_HELP;
+    else if (str_is(p->name, "version"))
+        p->args->action = ACTION_VERSION;
+    else
+        return unknown_flag(p);
+    return true;
+}
+
+static void apply_shorthands(struct query *query, uint32_t given)
+{
+    for (size_t i = 0; i < shorthand_count; i++) {
+        const struct shorthand *shorthand = &shorthand_table[i];
+        if (!(given & 1U << i))
+            continue;
+        query->mean |= shorthand->mean;
+        if (query->sample_index)
+            notice("ignoring -%s, because %s is already chosen", shorthand->name,
+                   query->sample_index);
+        else
+            query->sample_index = xstrdup(shorthand->sample_type);
+    }
+}
+
+static char *take_first(string_list *list)
+{
+    char *first = list->items[0];
+    memmove(list->items, list->items + 1, --list->len * sizeof *list->items);
+    return first;
+}
+
+/* The first name may be the binary and, for a comparison, the next may be the old side. */
+static bool assign_sources(struct arguments *args, struct error *err)
+{
+    struct options *options = &args->options;
+    if (!args->sources.len)
+        return fail(err, "no profile given; try 'cprof -top cpu.prof', or 'cprof -help'");
+    if (args->sources.len > 1 && is_binary_file(args->sources.items[0]))
+        args->binary = take_first(&args->sources);
+    if (!args->report || !args->report->compares || options->base.len || options->diff_base.len)
+        return true;
+    if (args->sources.len != 2)
+        return fail(err,
+                    "-%s needs OLD and NEW, each a file, a directory or an @list; or -base for the "
+                    "old side",
+                    args->report->name);
+    vec_push(&options->diff_base, take_first(&args->sources));
+    return true;
+}
+
+static bool check_combination(const struct arguments *args, struct error *err)
+{
+    const struct options *options = &args->options;
+    struct symbol_mode mode;
+    if (args->report && options->http)
+        return fail(err, "-http serves every report, so it cannot go with -%s", args->report->name);
+    if (options->no_browser && !options->http)
+        return fail(err, "-no_browser needs -http");
+    if (options->fail_if.len && !args->report)
+        return fail(err, "-fail_if needs -compare");
+    if (options->normalize && !options->base.len && !options->diff_base.len)
+        return fail(err, "-normalize needs -base or -diff_base");
+    return symbol_mode_parse(options->symbolize, &mode, err) &&
+           (!args->report || report_check(args->report, options, err));
+}
+
+bool arguments_parse(struct arguments *args, int argc, char *const *argv, struct error *err)
+{
+    *args = (struct arguments){0};
+    options_init(&args->options);
+    struct parser p = {args, argv + MIN(argc, 1), argv + argc, .err = err};
+    bool ok = true, flags_ended = false;
+    while (ok && p.next < p.end && args->action == ACTION_RUN) {
+        const char *word = *p.next++;
+        if (flags_ended || word[0] != '-' || !word[1])
+            string_list_add(&args->sources, word);
+        else if (strcmp(word, "--") == 0)
+            flags_ended = true;
+        else
+            ok = parse_flag(&p, word);
+    }
+    vec_deinit(&p.switches);
+    if (!ok || args->action != ACTION_RUN)
+        return ok;
+    apply_shorthands(&args->options.query, p.shorthands);
+    return assign_sources(args, err) && check_combination(args, err);
+}
+
+void arguments_deinit(struct arguments *args)
+{
+    options_deinit(&args->options);
+    string_list_deinit(&args->sources);
+    free(args->binary);
+}

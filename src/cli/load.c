@@ -1,0 +1,169 @@
+#include "cli/load.h"
+
+#include "input/fleet.h"
+#include "input/input.h"
+#include "profile/merge.h"
+
+/* A session keeps this many runs apart in case it is asked to compare them; more are a fleet. */
+enum { MAX_SESSION_RUNS = 32 };
+
+struct side_loader {
+    const struct arguments *args;
+    struct symbol_options symbols;
+    const string_list *names;
+    bool apart;
+    struct side *side;
+    struct merger merger;
+};
+
+static const char *shown_name(const char *name)
+{
+    return strcmp(name, "-") == 0 ? "standard input" : name;
+}
+
+static bool read_run(void *context, size_t index, struct profile *profile, struct error *err)
+{
+    const struct side_loader *l = context;
+    const char *name = l->names->items[index];
+    return (input_read_file(name, profile, err) && symbols_locate(profile, &l->symbols, err)) ||
+           fail_within(err, "%s", shown_name(name));
+}
+
+static bool accept_run(void *context, size_t index, struct profile *profile, struct error *err)
+{
+    struct side_loader *l = context;
+    const char *name = shown_name(l->names->items[index]);
+    if (l->apart)
+        vec_push(&l->side->profiles, profile_move(profile));
+    else if (!merger_add(&l->merger, profile, name, MERGE_ADD, err))
+        return false;
+    string_list_add(&l->side->names, name);
+    return true;
+}
+
+static bool keeps_runs_apart(const struct arguments *args, size_t count)
+{
+    if (count == 1 || (args->report && args->report->compares))
+        return true;
+    const bool may_compare = !args->report || args->report->may_compare;
+    return may_compare && count <= MAX_SESSION_RUNS && !args->options.skip_bad;
+}
+
+static bool load_side(struct side *side, const struct arguments *args, const string_list *sources,
+                      struct error *err)
+{
+    CLEANUP(string_list_deinit) string_list names = {0};
+    vec_for_each (source, sources)
+        if (!fleet_expand(*source, &names, err))
+            return false;
+    const struct options *o = &args->options;
+    struct side_loader l = {args,
+                            {args->binary, o->buildid, o->symbolize, o->tools},
+                            &names,
+                            keeps_runs_apart(args, names.len),
+                            .side = side};
+    merger_init(&l.merger);
+    const struct fleet fleet = {&names, read_run, accept_run, &l, .skip_bad = o->skip_bad};
+    bool ok = fleet_load(&fleet, err) &&
+              (side->names.len || fail(err, "none of the profiles could be read"));
+    if (ok && !l.apart) {
+        vec_push(&side->profiles, (struct profile){0});
+        ok = merger_finish(&l.merger, side->profiles.items, err);
+    }
+    merger_deinit(&l.merger);
+    vec_for_each (profile, &side->profiles)
+        ok = ok && symbols_resolve(profile, &l.symbols, err);
+    return ok;
+}
+
+static void side_deinit(struct side *side)
+{
+    vec_for_each (profile, &side->profiles)
+        profile_deinit(profile);
+    vec_deinit(&side->profiles);
+    string_list_deinit(&side->names);
+}
+
+static bool sum_side(const struct side *side, struct profile *sum, struct error *err)
+{
+    if (side->profiles.len == 1) {
+        profile_init_view(sum, side->profiles.items);
+        return true;
+    }
+    AUTO_MERGER struct merger merger;
+    merger_init(&merger);
+    for (size_t i = 0; i < side->profiles.len; i++)
+        if (!merger_add(&merger, &side->profiles.items[i], side->names.items[i], MERGE_ADD, err))
+            return false;
+    return merger_finish(&merger, sum, err);
+}
+
+static bool subtract(const struct side *subject, const struct side *base,
+                     const struct options *options, struct profile *difference, struct error *err)
+{
+    AUTO_PROFILE struct profile plus = {0}, minus = {0};
+    AUTO_MERGER struct merger merger;
+    merger_init(&merger);
+    return sum_side(subject, &plus, err) && sum_side(base, &minus, err) &&
+           (!options->normalize || profile_normalize(&plus, &minus, err)) &&
+           merger_add(&merger, &plus, subject->names.items[0], MERGE_ADD, err) &&
+           merger_add(&merger, &minus, base->names.items[0],
+                      options->diff_base.len ? MERGE_SUBTRACT_LABELLED : MERGE_SUBTRACT, err) &&
+           merger_finish(&merger, difference, err);
+}
+
+static bool combine(const struct arguments *args, const struct options *options,
+                    const struct side *subject, const struct side *base, struct profile *profile,
+                    struct error *err)
+{
+    if (!(base->names.len ? subtract(subject, base, options, profile, err)
+                          : sum_side(subject, profile, err)))
+        return false;
+    if (args->options.add_comment)
+        vec_push(&profile->comments,
+                 pool_intern(&profile->strings, str_of(args->options.add_comment)));
+    return true;
+}
+
+static bool load_base(struct side *base, const struct arguments *args,
+                      const struct options *options, struct error *err)
+{
+    if (options->base.len && options->diff_base.len)
+        return fail(err, "base and diff_base conflict; choose one");
+    const string_list *sources = options->base.len ? &options->base : &options->diff_base;
+    return !sources->len || load_side(base, args, sources, err);
+}
+
+static bool rebase(struct dataset *dataset, const struct options *options, struct error *err)
+{
+    const struct arguments *args = ((const struct loaded *)dataset)->args;
+    CLEANUP(side_deinit) struct side base = {0};
+    struct profile profile = {0};
+    if (!load_base(&base, args, options, err) ||
+        !combine(args, options, &dataset->subject, &base, &profile, err))
+        return false;
+    profile_deinit(&dataset->profile);
+    dataset->profile = profile;
+    const struct side previous = dataset->base;
+    dataset->base = base;
+    base = previous;
+    return true;
+}
+
+bool load(struct loaded *loaded, const struct arguments *args, struct error *err)
+{
+    *loaded = (struct loaded){.dataset.rebase = rebase, .args = args};
+    struct dataset *d = &loaded->dataset;
+    if (!load_side(&d->subject, args, &args->sources, err) ||
+        !load_base(&d->base, args, &args->options, err))
+        return false;
+    return (args->report && args->report->compares) ||
+           combine(args, &args->options, &d->subject, &d->base, &d->profile, err);
+}
+
+void loaded_deinit(struct loaded *loaded)
+{
+    profile_deinit(&loaded->dataset.profile);
+    side_deinit(&loaded->dataset.subject);
+    side_deinit(&loaded->dataset.base);
+}

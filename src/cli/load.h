@@ -1,0 +1,14 @@
+/* From the names on the command line to the dataset that reports read. */
+#pragma once
+
+#include "cli/args.h"
+#include "symbols/symbolize.h"
+
+struct loaded {
+    struct dataset dataset;
+    const struct arguments *args;
+};
+
+/* `args` must outlive the result. Call loaded_deinit() even if this fails. */
+MUST_CHECK bool load(struct loaded *loaded, const struct arguments *args, struct error *err);
+void loaded_deinit(struct loaded *loaded);

@@ -1,0 +1,59 @@
+#include <signal.h>
+
+#include "cli/load.h"
+#include "config.h"
+#include "shell/shell.h"
+#include "web/server.h"
+
+static bool print_about(const struct arguments *args, struct error *err)
+{
+    AUTO_OUT struct out out;
+    report_init_stdout(&out, &args->options);
+    if (args->action == ACTION_HELP)
+        write_usage(&out);
+    else
+        out_puts(&out, PACKAGE_STRING "\n");
+    return out_flush(&out, err);
+}
+
+static bool print_report(const struct arguments *args, const struct dataset *data,
+                         enum exit_status *status, struct error *err)
+{
+    struct request request = {args->report, args->report_argument, data, .options = &args->options};
+    AUTO_OUT struct out out;
+    report_init_stdout(&out, &args->options);
+    if (!report_deliver(&request, &out, err))
+        return false;
+    *status = request.tripped ? EXIT_TRIPPED : EXIT_DONE;
+    return true;
+}
+
+static bool run(const struct arguments *args, enum exit_status *status, struct error *err)
+{
+    if (args->action != ACTION_RUN)
+        return print_about(args, err);
+    /* Static, and never freed: exiting is quicker, and it stays reachable for leak checkers. */
+    static struct loaded loaded;
+    if (!load(&loaded, args, err))
+        return false;
+    if (args->report)
+        return print_report(args, &loaded.dataset, status, err);
+    if (args->options.http)
+        return web_serve(&loaded.dataset, &args->options, err);
+    *status = shell_run(&loaded.dataset, &args->options);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    /* A closed pipe or a file size limit is then an error from write(), which is handled. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    struct error err;
+    enum exit_status status = EXIT_DONE;
+    CLEANUP(arguments_deinit) struct arguments args;
+    if (arguments_parse(&args, argc, argv, &err) && run(&args, &status, &err))
+        return (int)status;
+    notice("%s", err.message);
+    return EXIT_ERROR;
+}

@@ -1,0 +1,32 @@
+#include "cli/args.h"
+#include "report/help.h"
+
+void write_usage(struct out *out)
+{
+    out_puts(out,
+             "cprof shows where a program spends its time or memory.\n"
+             "\n"
+             "  cprof -top cpu.prof                        the functions that cost most\n"
+             "  cprof -list 'main.parse' ./app cpu.prof    the lines that cost most\n"
+             "  cprof -top -alloc_space mem.prof           who allocates\n"
+             "  cprof -flamegraph cpu.prof > flame.svg     a flame graph\n"
+             "  cprof -compare -fail_if='flat>10%' old.prof new.prof\n"
+             "  cprof cpu.prof                             the interactive shell\n"
+             "  cprof -http=: localhost:6060               a live program, in a browser\n"
+             "\n"
+             "Usage: cprof [-REPORT] [OPTIONS] [BINARY] SOURCE...\n"
+             "A source is a file, - for standard input, a directory, an @file of names, or a URL.\n"
+             "Several are summed. Flags may come anywhere, with one dash or two.\n"
+             "\n");
+    help_tables(out, HELP_FLAGS);
+    out_puts(out, "\nShorthands:\n");
+    for (size_t i = 0; i < shorthand_count; i++) {
+        const struct shorthand *shorthand = &shorthand_table[i];
+        AUTO_FREE char *flag = xasprintf("-%s", shorthand->name);
+        AUTO_FREE char *meaning = xasprintf("-sample_index=%s%s", shorthand->sample_type,
+                                            shorthand->mean ? " -mean" : "");
+        help_line(out, flag, meaning);
+    }
+    out_puts(out,
+             "\nExit status: 0 done, 1 a -fail_if rule tripped, 2 an error. More: man cprof\n");
+}

@@ -1,0 +1,65 @@
+#include "input/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "input/codec.h"
+#include "input/format.h"
+#include "util/parallel.h"
+
+enum {
+    /* A profile that a server compressed again has two layers. */
+    MAX_COMPRESSION_LAYERS = 3,
+    /* Below this, starting a thread costs about what it saves. */
+    LARGE_FILE_SIZE = 128 << 10,
+};
+
+static bool unwrap(struct stream *stream, bool large, struct error *err)
+{
+    const struct codec *codec;
+    for (int layer = 0; (codec = codec_detect(stream)); layer++) {
+        if (layer == MAX_COMPRESSION_LAYERS)
+            return fail(err, "compressed more than %d times over", MAX_COMPRESSION_LAYERS);
+        struct source *source = source_decompress(stream, codec, err);
+        if (!source)
+            return false;
+        const bool ahead = large && layer == 0 && parallel_width() > 1;
+        stream_init(stream, ahead ? source_read_ahead(source) : source);
+    }
+    return true;
+}
+
+static bool parse(struct stream *stream, struct builder *builder, struct error *err)
+{
+    stream_need(stream, FORMAT_HEAD_SIZE);
+    const struct format *format =
+        format_detect(str_take(stream_window(stream), FORMAT_HEAD_SIZE), err);
+    return format && format->read(stream, builder, err);
+}
+
+bool input_read(struct source *source, bool large, struct profile *profile, struct error *err)
+{
+    AUTO_STREAM struct stream stream;
+    stream_init(&stream, source);
+    AUTO_BUILDER struct builder builder;
+    builder_init(&builder);
+    const bool parsed = unwrap(&stream, large, err) && parse(&stream, &builder, err);
+    /* Whatever the reader made of an input that broke off, the break is the cause. */
+    if (stream.failed)
+        *err = stream.error;
+    return parsed && !stream.failed && builder_finish(&builder, profile, err);
+}
+
+bool input_read_file(const char *path, struct profile *profile, struct error *err)
+{
+    const int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                          : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail(err, "%s", strerror(errno));
+    struct stat status;
+    const bool large =
+        fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size >= LARGE_FILE_SIZE;
+    return input_read(source_from_fd(fd), large, profile, err);
+}

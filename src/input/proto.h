@@ -1,0 +1,43 @@
+/* What the two halves of the profile.proto reader share: proto.c decodes, proto_link.c resolves. */
+#pragma once
+
+#include "input/ids.h"
+#include "profile/builder.h"
+#include "util/out.h"
+
+/*
+ * Until it is linked, the builder's profile holds the file's string indices in place of string
+ * ids, references in place of indices, and label sets that index `raw_label_sets`.
+ */
+struct proto_reader {
+    struct builder *builder;
+    struct id_space mappings, functions, locations;
+    VEC(string_id) strings; /* by the file's index */
+    VEC(struct label) raw_labels;
+    VEC(struct span) raw_label_sets;
+    struct table raw_label_table;
+    uint32_t highest_frame;
+    size_t first_value_count, odd_value_count; /* in sample 0, and in one that differs if any */
+    struct out header;                         /* the fields that protobuf-c reads, as they came */
+    uint32_t header_fields, repeated_fields; /* a bit for each field number seen, and seen again */
+};
+
+/* Field numbers of the Profile message. */
+enum profile_field {
+    FIELD_SAMPLE = 2,
+    FIELD_LOCATION = 4,
+    FIELD_FUNCTION = 5,
+    FIELD_STRING = 6,
+    FIELD_TIME = 9,
+    FIELD_DURATION = 10,
+    FIELD_PERIOD_TYPE = 11,
+    FIELD_LAST = 15,
+};
+
+/* A string index in 32 bits. One that does not fit stays out of range. */
+static inline uint32_t narrow_string_index(uint64_t index)
+{
+    return (uint32_t)MIN(index, NO_INDEX);
+}
+
+MUST_CHECK bool proto_link(struct proto_reader *reader, struct error *err);

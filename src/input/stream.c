@@ -1,0 +1,104 @@
+#include "input/stream.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { INITIAL_CAPACITY = 96 << 10 };
+
+struct fd_source {
+    struct source source;
+    int fd;
+};
+
+static ssize_t read_fd(struct source *source, uint8_t *buffer, size_t size, struct error *err)
+{
+    const ssize_t count = TEMP_FAILURE_RETRY(read(((struct fd_source *)source)->fd, buffer, size));
+    if (count < 0)
+        error_set(err, "%s", strerror(errno));
+    return count;
+}
+
+static void destroy_fd(struct source *source)
+{
+    close(((struct fd_source *)source)->fd);
+    free(source);
+}
+
+struct source *source_from_fd(int fd)
+{
+    struct fd_source *self = xmalloc(1, sizeof *self);
+    *self = (struct fd_source){{read_fd, destroy_fd}, fd};
+    return &self->source;
+}
+
+struct memory_source {
+    struct source source;
+    struct str rest;
+};
+
+static ssize_t read_memory(struct source *source, uint8_t *buffer, size_t size, struct error *err)
+{
+    (void)err;
+    struct memory_source *self = (struct memory_source *)source;
+    const struct str next = str_take(self->rest, size);
+    memcpy(buffer, next.ptr, next.len);
+    self->rest = str_drop(self->rest, size);
+    return (ssize_t)next.len;
+}
+
+static void destroy_memory(struct source *source)
+{
+    free(source);
+}
+
+struct source *source_from_memory(struct str bytes)
+{
+    struct memory_source *self = xmalloc(1, sizeof *self);
+    *self = (struct memory_source){{read_memory, destroy_memory}, bytes};
+    return &self->source;
+}
+
+void stream_init(struct stream *stream, struct source *source)
+{
+    uint8_t *buffer = xmalloc(INITIAL_CAPACITY + STREAM_PADDING, 1);
+    *stream = (struct stream){buffer, buffer, .source = source, .buffer = buffer,
+                              .capacity = INITIAL_CAPACITY};
+}
+
+void stream_deinit(struct stream *stream)
+{
+    if (stream->source)
+        stream->source->destroy(stream->source);
+    free(stream->buffer);
+    *stream = (struct stream){0};
+}
+
+bool stream_refill(struct stream *stream, size_t size)
+{
+    if (stream->ended)
+        return false;
+    size_t held = stream_available(stream);
+    if (stream->pos != stream->buffer)
+        memmove(stream->buffer, stream->pos, held);
+    while (held < size && !stream->ended) {
+        if (held == stream->capacity) {
+            stream->capacity *= 2;
+            stream->buffer = xrealloc(stream->buffer, stream->capacity + STREAM_PADDING, 1);
+        }
+        ssize_t count = stream->source->read(stream->source, stream->buffer + held,
+                                             stream->capacity - held, &stream->error);
+        if (count > 0 && stream->end_offset > MAX_INPUT_SIZE) {
+            error_set(&stream->error, "larger than the limit of %d GiB",
+                      (int)(MAX_INPUT_SIZE >> 30));
+            count = -1;
+        }
+        stream->ended = count <= 0;
+        stream->failed = count < 0;
+        held += (size_t)MAX(count, 0);
+        stream->end_offset += (size_t)MAX(count, 0);
+    }
+    memset(stream->buffer + held, 0, STREAM_PADDING);
+    stream->pos = stream->buffer;
+    stream->end = stream->buffer + held;
+    return held >= size;
+}

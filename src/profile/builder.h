@@ -1,0 +1,62 @@
+/*
+ * Builds a profile, giving equal functions, locations, label sets and samples one index each.
+ *
+ * A reader adds the columns first, then anything in any order. It sets the profile's other fields,
+ * and may append mappings, directly. Faults are kept until builder_finish(), which every profile
+ * passes through.
+ */
+#pragma once
+
+#include "profile/profile.h"
+
+struct builder {
+    struct profile profile;
+    struct table functions, locations, label_sets, samples;
+    const char *fault;
+};
+
+#define AUTO_BUILDER CLEANUP(builder_deinit)
+
+void builder_init(struct builder *builder);
+void builder_deinit(struct builder *builder);
+
+static inline string_id builder_string(struct builder *builder, struct str text)
+{
+    return pool_intern(&builder->profile.strings, text);
+}
+
+void builder_column(struct builder *builder, struct str type, struct str unit);
+void builder_period(struct builder *builder, struct str type, struct str unit, int64_t period);
+uint32_t builder_function(struct builder *builder, struct function function);
+/* The location's `id` and `lines` are filled in. `lines` must not point into the profile. */
+uint32_t builder_location(struct builder *builder, struct location location,
+                          const struct line *lines, size_t line_count);
+/* Reorders `labels`. The index of no labels is 0. */
+uint32_t builder_label_set(struct builder *builder, struct label *labels, size_t count);
+
+/* Adds a sample: locations from the leaf to the root, and one value for each column. */
+void builder_append_sample(struct builder *builder, const uint32_t *stack, size_t depth,
+                           uint32_t labels, const int64_t *values);
+/* The same, but summed with an earlier one of this function's that has the same stack and labels.
+ */
+void builder_merge_sample(struct builder *builder, const uint32_t *stack, size_t depth,
+                          uint32_t labels, const int64_t *values);
+
+static inline uint32_t sample_hash(const uint32_t *stack, size_t depth, uint32_t labels)
+{
+    return hash_bytes(stack, depth * sizeof *stack) + labels * 0x9e3779b1U;
+}
+
+/* builder_merge_sample() for a caller that has computed sample_hash() ahead. */
+void builder_merge_hashed_sample(struct builder *builder, uint32_t hash, const uint32_t *stack,
+                                 size_t depth, uint32_t labels, const int64_t *values);
+
+/* Multiplies every value of a column so far. */
+void builder_scale_column(struct builder *builder, uint32_t column, int64_t factor);
+
+/* Checks the limits and hands over the profile. The builder must still be deinitialised. */
+MUST_CHECK bool builder_finish(struct builder *builder, struct profile *profile, struct error *err);
+
+#define OVERFLOW_FAULT "overflow: the values add up to more than 64 bits can hold"
+#define DEPTH_FAULT "a stack is deeper than the limit of 4194304 frames"
+#define FRAMES_FAULT "the stacks hold more than the limit of 4 billion frames"

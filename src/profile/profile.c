@@ -1,0 +1,99 @@
+#include "profile/profile.h"
+
+#include "util/out.h"
+
+#define FOR_EACH_ARRAY(DO, p)                                                                      \
+    (DO(&(p)->columns), DO(&(p)->samples), DO(&(p)->values), DO(&(p)->frames),                     \
+     DO(&(p)->locations), DO(&(p)->lines), DO(&(p)->functions), DO(&(p)->mappings),                \
+     DO(&(p)->labels), DO(&(p)->label_sets), DO(&(p)->comments))
+
+void profile_init(struct profile *profile)
+{
+    *profile = (struct profile){0};
+    pool_init(&profile->strings);
+    vec_push(&profile->label_sets, (struct span){0, 0});
+    /* So that pointers into these are never NULL. */
+    vec_reserve(&profile->frames, 1);
+    vec_reserve(&profile->values, 1);
+    vec_reserve(&profile->lines, 1);
+    vec_reserve(&profile->labels, 1);
+}
+
+void profile_init_view(struct profile *view, const struct profile *base)
+{
+    *view = *base;
+    pool_init_over(&view->strings, &base->strings);
+    FOR_EACH_ARRAY(vec_mark_borrowed, view);
+}
+
+void profile_deinit(struct profile *profile)
+{
+    pool_deinit(&profile->strings);
+    FOR_EACH_ARRAY(vec_deinit, profile);
+    *profile = (struct profile){0};
+}
+
+uint32_t profile_find_column(const struct profile *profile, struct str type)
+{
+    for (uint32_t i = 0; i < profile->columns.len; i++)
+        if (str_equal(profile_string(profile, profile->columns.items[i].type), type))
+            return i;
+    return NO_INDEX;
+}
+
+char *profile_describe_columns(const struct profile *profile)
+{
+    AUTO_OUT struct out text = {0};
+    vec_for_each (column, &profile->columns)
+        out_printf(&text, "%s%.*s/%.*s", text.len ? " " : "",
+                   STR_ARG(profile_string(profile, column->type)),
+                   STR_ARG(profile_string(profile, column->unit)));
+    return str_dup(out_contents(&text));
+}
+
+void profile_filter_samples(struct profile *profile, sample_filter *keep, void *context)
+{
+    const size_t count = profile->samples.len, width = profile->columns.len;
+    /* Borrowed arrays are replaced without copying what is about to be dropped. */
+    const struct sample *samples = profile->samples.items;
+    const int64_t *values = profile->values.items;
+    profile->samples.len = profile->values.len = 0;
+    if (!profile->samples.cap)
+        vec_reserve(&profile->samples, count);
+    if (!profile->values.cap)
+        vec_reserve(&profile->values, count * width);
+
+    for (size_t i = 0; i < count; i++) {
+        struct sample sample = samples[i];
+        if (!keep(context, &sample, i))
+            continue;
+        profile->samples.items[profile->samples.len++] = sample;
+        for (size_t column = 0; column < width; column++)
+            profile->values.items[profile->values.len++] = values[i * width + column];
+    }
+}
+
+void profile_renumber_locations(struct profile *profile)
+{
+    AUTO_FREE uint32_t *renumbered = new_index_map(profile->locations.len);
+    __typeof__(profile->locations) used = {0};
+    index_vec frames = {0};
+    vec_reserve(&frames, profile->frames.len);
+    vec_own(&profile->samples);
+    vec_for_each (sample, &profile->samples) {
+        uint32_t *copy = vec_extend(&frames, sample->stack.count);
+        for_each_frame (frame, profile, sample) {
+            if (renumbered[*frame] == NO_INDEX) {
+                renumbered[*frame] = (uint32_t)used.len;
+                vec_push(&used, profile->locations.items[*frame]);
+                vec_last(&used).id = used.len;
+            }
+            *copy++ = renumbered[*frame];
+        }
+        sample->stack.first = (uint32_t)frames.len - sample->stack.count;
+    }
+    vec_deinit(&profile->locations);
+    vec_deinit(&profile->frames);
+    profile->locations = used;
+    profile->frames = frames;
+}

@@ -1,0 +1,361 @@
+/*
+ * Protobuf messages concatenate into one, and so do deflate streams that end on a byte. So the
+ * profile is cut into parts, which are packed and compressed on all cores and then joined.
+ */
+#include "profile/write.h"
+
+#include <math.h>
+#include <zlib.h>
+
+#include "profile/builder.h"
+#include "proto/profile.pb-c.h"
+#include "util/parallel.h"
+
+enum {
+    RECORDS_PER_PART = 8192,
+    /* Stacks compress poorly at any level: 6 takes three times as long to save a tenth. */
+    COMPRESSION_LEVEL = 2,
+};
+
+struct part;
+typedef void part_packer(const struct profile *p, const struct part *part, struct out *packed);
+
+struct part {
+    part_packer *pack;
+    size_t begin, end;
+    struct out compressed;
+    size_t size;
+    uLong crc;
+};
+
+struct job {
+    const struct profile *profile;
+    VEC(struct part) parts;
+};
+
+/* Appends `message` as the only record of a Profile's repeated `field`. */
+#define pack_record(packed, field, message)                                                        \
+    ({                                                                                             \
+        __typeof__(message) record_ = (message);                                                   \
+        pack_message(packed, &pb__profile__descriptor, #field, &record_->base);                    \
+    })
+
+static void out_varint(struct out *out, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        out_char(out, (char)(value | 0x80));
+    out_char(out, (char)value);
+}
+
+static void pack_message(struct out *packed, const ProtobufCMessageDescriptor *parent,
+                         const char *field, const ProtobufCMessage *message)
+{
+    const size_t size = protobuf_c_message_get_packed_size(message);
+    out_varint(packed, protobuf_c_message_descriptor_get_field_by_name(parent, field)->id << 3 |
+                           PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED);
+    out_varint(packed, size);
+    protobuf_c_message_pack(message, (uint8_t *)out_extend(packed, size));
+}
+
+static void pack_profile(struct out *packed, const Pb__Profile *message)
+{
+    pb__profile__pack(message,
+                      (uint8_t *)out_extend(packed, pb__profile__get_packed_size(message)));
+}
+
+static Pb__ValueType value_type_message(string_id type, string_id unit)
+{
+    Pb__ValueType message = PB__VALUE_TYPE__INIT;
+    message.type = type;
+    message.unit = unit;
+    return message;
+}
+
+static void pack_header(const struct profile *p, const struct part *part, struct out *packed)
+{
+    (void)part;
+    vec_for_each (column, &p->columns) {
+        Pb__ValueType type = value_type_message(column->type, column->unit);
+        pack_record(packed, sample_type, &type);
+    }
+    AUTO_VEC VEC(int64_t) comments = {0};
+    vec_for_each (comment, &p->comments)
+        vec_push(&comments, *comment);
+    Pb__ValueType period_type = value_type_message(p->period_type.type, p->period_type.unit);
+    Pb__Profile header = PB__PROFILE__INIT;
+    header.drop_frames = p->drop_frames;
+    header.keep_frames = p->keep_frames;
+    header.time_nanos = p->time_nanos;
+    header.duration_nanos = p->duration_nanos;
+    header.period_type = period_type.type || period_type.unit ? &period_type : NULL;
+    header.period = p->period;
+    header.n_comment = comments.len;
+    header.comment = comments.items;
+    header.default_sample_type = p->default_column;
+    header.doc_url = p->doc_url;
+    pack_profile(packed, &header);
+}
+
+static void pack_samples(const struct profile *p, const struct part *part, struct out *packed)
+{
+    AUTO_VEC VEC(uint64_t) ids = {0};
+    AUTO_VEC VEC(Pb__Label) labels = {0};
+    AUTO_VEC VEC(Pb__Label *) label_pointers = {0};
+    for (size_t i = part->begin; i < part->end; i++) {
+        const struct sample *sample = &p->samples.items[i];
+        ids.len = labels.len = label_pointers.len = 0;
+        uint64_t *id = vec_extend(&ids, sample->stack.count);
+        for_each_frame (frame, p, sample)
+            *id++ = *frame + 1;
+        for_each_label (label, p, sample->labels) {
+            Pb__Label message = PB__LABEL__INIT;
+            message.key = label->key;
+            message.str = label->text;
+            message.num = label->number;
+            message.num_unit = label->unit;
+            vec_push(&labels, message);
+        }
+        vec_for_each (label, &labels)
+            vec_push(&label_pointers, label);
+        Pb__Sample message = PB__SAMPLE__INIT;
+        message.n_location_id = ids.len;
+        message.location_id = ids.items;
+        message.n_value = p->columns.len;
+        message.value = sample_values(p, i);
+        message.n_label = labels.len;
+        message.label = label_pointers.items;
+        pack_record(packed, sample, &message);
+    }
+}
+
+static void pack_mappings(const struct profile *p, const struct part *part, struct out *packed)
+{
+    for (size_t i = part->begin; i < part->end; i++) {
+        const struct mapping *mapping = &p->mappings.items[i];
+        Pb__Mapping message = PB__MAPPING__INIT;
+        message.id = i + 1;
+        message.memory_start = mapping->start;
+        message.memory_limit = mapping->limit;
+        message.file_offset = mapping->offset;
+        message.filename = mapping->file;
+        message.build_id = mapping->build_id;
+        message.has_functions = mapping->has_functions;
+        message.has_filenames = mapping->has_filenames;
+        message.has_line_numbers = mapping->has_line_numbers;
+        message.has_inline_frames = mapping->has_inline_frames;
+        pack_record(packed, mapping, &message);
+    }
+}
+
+static void pack_locations(const struct profile *p, const struct part *part, struct out *packed)
+{
+    AUTO_VEC VEC(Pb__Line) lines = {0};
+    AUTO_VEC VEC(Pb__Line *) line_pointers = {0};
+    for (size_t i = part->begin; i < part->end; i++) {
+        const struct location *location = &p->locations.items[i];
+        lines.len = line_pointers.len = 0;
+        for_each_line (line, p, location) {
+            Pb__Line message = PB__LINE__INIT;
+            message.function_id = line->function + 1;
+            message.line = line->number;
+            message.column = line->column;
+            vec_push(&lines, message);
+        }
+        vec_for_each (line, &lines)
+            vec_push(&line_pointers, line);
+        Pb__Location message = PB__LOCATION__INIT;
+        message.id = i + 1;
+        message.mapping_id = location->mapping == NO_INDEX ? 0 : location->mapping + 1;
+        message.address = location->address;
+        message.n_line = lines.len;
+        message.line = line_pointers.items;
+        message.is_folded = location->folded;
+        pack_record(packed, location, &message);
+    }
+}
+
+static void pack_functions(const struct profile *p, const struct part *part, struct out *packed)
+{
+    for (size_t i = part->begin; i < part->end; i++) {
+        const struct function *function = &p->functions.items[i];
+        Pb__Function message = PB__FUNCTION__INIT;
+        message.id = i + 1;
+        message.name = function->name;
+        message.system_name = function->system_name;
+        message.filename = function->file;
+        message.start_line = function->start_line;
+        pack_record(packed, function, &message);
+    }
+}
+
+static void pack_strings(const struct profile *p, const struct part *part, struct out *packed)
+{
+    AUTO_VEC VEC(ProtobufCBinaryData) strings = {0};
+    for (size_t i = part->begin; i < part->end; i++) {
+        const struct str text = profile_string(p, (string_id)i);
+        vec_push(&strings, (ProtobufCBinaryData){text.len, (uint8_t *)text.ptr});
+    }
+    Pb__Profile message = PB__PROFILE__INIT;
+    message.n_string_table = strings.len;
+    message.string_table = strings.items;
+    pack_profile(packed, &message);
+}
+
+static void compress_part(struct part *part, struct str packed, bool last)
+{
+    z_stream z = {0};
+    if (deflateInit2(&z, COMPRESSION_LEVEL, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+        out_of_memory();
+    part->size = packed.len;
+    part->crc = crc32_z(0, (const Bytef *)packed.ptr, packed.len);
+    do {
+        const struct str input = str_take(packed, 1 << 30);
+        packed = str_drop(packed, input.len);
+        z.next_in = (Bytef *)input.ptr;
+        z.avail_in = (uInt)input.len;
+        /* The bound assumes Z_FINISH; a sync flush needs a few bytes more. */
+        z.avail_out = (uInt)deflateBound(&z, input.len) + 16;
+        z.next_out = (Bytef *)out_extend(&part->compressed, z.avail_out);
+        deflate(&z, last && !packed.len ? Z_FINISH : Z_SYNC_FLUSH);
+        part->compressed.len -= z.avail_out;
+    } while (packed.len);
+    deflateEnd(&z);
+}
+
+static void make_parts(void *context, unsigned worker, size_t begin, size_t end)
+{
+    (void)worker;
+    const struct job *job = context;
+    for (size_t i = begin; i < end; i++) {
+        struct part *part = &job->parts.items[i];
+        AUTO_OUT struct out packed = {0};
+        part->pack(job->profile, part, &packed);
+        compress_part(part, out_contents(&packed), i + 1 == job->parts.len);
+    }
+}
+
+static void plan_parts(struct job *job, part_packer *pack, size_t count)
+{
+    for (size_t begin = 0; begin < count; begin += RECORDS_PER_PART)
+        vec_push(&job->parts,
+                 (struct part){pack, begin, .end = MIN(begin + RECORDS_PER_PART, count)});
+}
+
+static void out_le32(struct out *out, uint64_t value)
+{
+    for (int shift = 0; shift < 32; shift += 8)
+        out_char(out, (char)(value >> shift));
+}
+
+static void write_gzip(const struct profile *p, struct out *out)
+{
+    struct job job = {.profile = p};
+    plan_parts(&job, pack_header, 1);
+    plan_parts(&job, pack_samples, p->samples.len);
+    plan_parts(&job, pack_mappings, p->mappings.len);
+    plan_parts(&job, pack_locations, p->locations.len);
+    plan_parts(&job, pack_functions, p->functions.len);
+    plan_parts(&job, pack_strings, pool_size(&p->strings));
+    const size_t records = p->samples.len + p->locations.len;
+    parallel_for(job.parts.len, 1, parallel_workers_for(records, 1000), make_parts, &job);
+
+    out_str(out, STR("\x1f\x8b\x08\0\0\0\0\0\0\xff"));
+    uLong crc = 0;
+    size_t size = 0;
+    vec_for_each (part, &job.parts) {
+        out_str(out, out_contents(&part->compressed));
+        crc = crc32_combine(crc, part->crc, (z_off_t)part->size);
+        size += part->size;
+        out_deinit(&part->compressed);
+    }
+    out_le32(out, crc);
+    out_le32(out, size);
+    vec_deinit(&job.parts);
+}
+
+static bool round_column(struct profile *p, size_t column, double scale)
+{
+    const long double factor = (long double)scale / p->columns.items[column].denominator;
+    long double carry = 0;
+    for (size_t i = 0; factor != 1 && i < p->samples.len; i++) {
+        vec_own(&p->values);
+        int64_t *value = &sample_values(p, i)[column];
+        const long double exact = *value * factor + carry;
+        if (!(fabsl(exact) < 0x1p63L - 1))
+            return false;
+        *value = *value ? llroundl(exact) : 0;
+        carry = exact - *value;
+    }
+    return true;
+}
+
+/* A filtered profile must not carry along the names and labels that were filtered out. */
+static void keep_used_strings(struct profile *p, struct pool *used)
+{
+    AUTO_FREE uint32_t *ids = new_index_map(pool_size(&p->strings));
+#define USE(id)                                                                                    \
+    ((id) = ids[id] != NO_INDEX ? ids[id] : (ids[id] = pool_intern(used, profile_string(p, id))))
+    vec_own(&p->columns);
+    vec_for_each (column, &p->columns)
+        USE(column->type), USE(column->unit);
+    vec_own(&p->labels);
+    AUTO_FREE bool *label_done = xcalloc(p->labels.len, sizeof *label_done);
+    vec_for_each (sample, &p->samples)
+        for_each_label (label, p, sample->labels)
+            if (!label_done[label - p->labels.items]) {
+                label_done[label - p->labels.items] = true;
+                USE(label->key), USE(label->text), USE(label->unit);
+            }
+    vec_own(&p->mappings);
+    vec_for_each (mapping, &p->mappings)
+        USE(mapping->file), USE(mapping->build_id);
+    vec_own(&p->functions);
+    vec_for_each (function, &p->functions)
+        USE(function->name), USE(function->system_name), USE(function->file);
+    vec_own(&p->comments);
+    vec_for_each (comment, &p->comments)
+        USE(*comment);
+    USE(p->period_type.type), USE(p->period_type.unit), USE(p->default_column);
+    USE(p->drop_frames), USE(p->keep_frames), USE(p->doc_url);
+#undef USE
+}
+
+static void keep_used_functions(struct profile *p)
+{
+    AUTO_FREE uint32_t *renumbered = new_index_map(p->functions.len);
+    __typeof__(p->functions) functions = {0};
+    __typeof__(p->lines) lines = {0};
+    vec_for_each (location, &p->locations) {
+        const size_t first = lines.len;
+        for_each_line (line, p, location) {
+            if (renumbered[line->function] == NO_INDEX) {
+                renumbered[line->function] = (uint32_t)functions.len;
+                vec_push(&functions, *line_function(p, line));
+            }
+            vec_push(&lines, (struct line){renumbered[line->function], line->column, line->number});
+        }
+        location->lines.first = (uint32_t)first;
+    }
+    vec_deinit(&p->functions);
+    vec_deinit(&p->lines);
+    p->functions = functions;
+    p->lines = lines;
+}
+
+bool profile_write(const struct profile *profile, double scale, struct out *out, struct error *err)
+{
+    AUTO_PROFILE struct profile copy;
+    profile_init_view(&copy, profile);
+    for (size_t column = 0; column < copy.columns.len; column++)
+        if (!round_column(&copy, column, scale))
+            return fail(err, OVERFLOW_FAULT);
+    profile_renumber_locations(&copy);
+    keep_used_functions(&copy);
+    struct pool used;
+    pool_init(&used);
+    keep_used_strings(&copy, &used);
+    pool_deinit(&copy.strings);
+    copy.strings = used;
+    write_gzip(&copy, out);
+    return true;
+}

@@ -1,0 +1,275 @@
+#include "query/graph.h"
+
+#include <math.h>
+
+#include "util/groups.h"
+
+struct trimming {
+    struct graph *graph;
+    const struct graph_params *params;
+    uint64_t node_cutoff, edge_cutoff;
+    /*
+     * Until a vertex is cut for its size, edges also reach the vertices that are not shown because
+     * they are zero or negative. After that, edges pass over all that is not shown.
+     */
+    bool bridged;
+};
+
+struct ranked {
+    uint64_t score;
+    uint32_t vertex;
+};
+
+static int compare_ranked(const void *left, const void *right, void *context)
+{
+    const struct ranked *a = left, *b = right;
+    const struct graph *graph = context;
+    if (a->score != b->score)
+        return COMPARE(b->score, a->score);
+    const int by_label =
+        nodes_compare(graph->nodes, graph_node(graph, a->vertex), graph_node(graph, b->vertex));
+    return by_label ? by_label : COMPARE(a->vertex, b->vertex);
+}
+
+static void sort_vertices(struct graph *graph, enum graph_order order)
+{
+    AUTO_VEC VEC(struct ranked) ranks = {0};
+    vec_for_each (vertex, &graph->shown) {
+        const struct cost *cost = &graph->costs[*vertex];
+        const int64_t score = order == ORDER_FLAT  ? cost->flat.sum
+                              : order == ORDER_CUM ? cost->cum.sum
+                                                   : graph_interest(graph, *vertex);
+        vec_push(&ranks, (struct ranked){magnitude(score), *vertex});
+    }
+    vec_sort(&ranks, compare_ranked, graph);
+    for (size_t i = 0; i < ranks.len; i++)
+        graph->shown.items[i] = ranks.items[i].vertex;
+}
+
+static int compare_edges(const void *left, const void *right, void *context)
+{
+    const struct edge *a = left, *b = right;
+    const struct graph *graph = context;
+    int order = COMPARE(magnitude(b->weight.sum), magnitude(a->weight.sum));
+    if (!order)
+        order =
+            nodes_compare(graph->nodes, graph_node(graph, a->caller), graph_node(graph, b->caller));
+    if (!order)
+        order =
+            nodes_compare(graph->nodes, graph_node(graph, a->callee), graph_node(graph, b->callee));
+    return order ? order
+                 : COMPARE(key_of_pair(a->caller, a->callee), key_of_pair(b->caller, b->callee));
+}
+
+static void free_edge_index(struct graph *graph)
+{
+    free(graph->incoming);
+    free(graph->incoming_starts);
+    free(graph->outgoing);
+    free(graph->outgoing_starts);
+}
+
+static void index_edges(struct graph *graph)
+{
+    free_edge_index(graph);
+    vec_group_by(&graph->edges, callee, graph->vertex_count, &graph->incoming,
+                 &graph->incoming_starts);
+    vec_group_by(&graph->edges, caller, graph->vertex_count, &graph->outgoing,
+                 &graph->outgoing_starts);
+}
+
+static void remove_edges(struct graph *graph, const bool *removed)
+{
+    const size_t count = graph->edges.len;
+    graph->edges.len = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!removed[i])
+            graph->edges.items[graph->edges.len++] = graph->edges.items[i];
+    index_edges(graph);
+}
+
+/* Connects each kept branch to its nearest kept ancestor. */
+static void find_tree_edges(struct graph *graph, const uint8_t *roles)
+{
+    const struct branch *branches = graph->tree.branches.items;
+    AUTO_FREE struct edge *up = xmalloc(graph->vertex_count, sizeof *up);
+    graph->edges.len = 0;
+    for (uint32_t i = 0; i < graph->vertex_count; i++) {
+        const uint32_t parent = branches[i].parent;
+        up[i] = (struct edge){parent, i, branches[i].cost.cum, branches[i].inlined, false};
+        if (parent != NO_INDEX && roles[parent] == ROLE_SKIP) {
+            up[i].caller = up[parent].caller;
+            up[i].inlined &= up[parent].inlined;
+            up[i].indirect = true;
+        }
+        if (roles[i] != ROLE_SKIP && up[i].caller != NO_INDEX)
+            vec_push(&graph->edges, up[i]);
+    }
+}
+
+/* Only a node that is inlined somewhere can earn a mark. */
+static void want_inlined_nodes(const struct stack_map *map, uint8_t *roles)
+{
+    vec_for_each (location, &map->locations) {
+        const uint32_t *entries = stack_map_entries(map, location);
+        for (size_t i = 0; i + 1 < location->count; i++)
+            if (roles[entry_id(entries[i])] == ROLE_KEEP)
+                roles[entry_id(entries[i])] = ROLE_WANTED;
+    }
+}
+
+static void find_edges(const struct trimming *t)
+{
+    struct graph *graph = t->graph;
+    const struct graph_params *params = t->params;
+    const bool all = !params->inline_marks_only && !params->around;
+    AUTO_FREE uint8_t *roles = xmalloc(graph->vertex_count, 1);
+    const bool bridged = t->bridged || (graph->tree.leaves && params->order == ORDER_CUM);
+    memset(roles, bridged ? ROLE_SKIP : all ? ROLE_WANTED : ROLE_KEEP, graph->vertex_count);
+    vec_for_each (vertex, &graph->shown)
+        roles[*vertex] =
+            all || (params->around && pattern_matches(params->around, graph_label(graph, *vertex)))
+                ? ROLE_WANTED
+                : ROLE_KEEP;
+    if (graph->tree.leaves) {
+        find_tree_edges(graph, roles);
+    } else {
+        if (params->inline_marks_only)
+            want_inlined_nodes(&graph->nodes->map, roles);
+        const struct edge_search search = {roles, params->around != NULL,
+                                           params->order == ORDER_INTEREST};
+        edges_find(graph->nodes, search, &graph->edges);
+    }
+    if (!params->inline_marks_only)
+        vec_sort(&graph->edges, compare_edges, graph);
+    index_edges(graph);
+}
+
+static size_t drop_light_edges(const struct trimming *t)
+{
+    struct graph *graph = t->graph;
+    const size_t before = graph->edges.len;
+    AUTO_FREE bool *light = xcalloc(before, sizeof *light);
+    vec_for_each (vertex, &graph->shown)
+        for_each_incoming (edge, graph, *vertex)
+            light[edge - graph->edges.items] = magnitude(edge->weight.sum) < t->edge_cutoff;
+    remove_edges(graph, light);
+    return before - graph->edges.len;
+}
+
+static uint64_t fraction_of(int64_t total, double fraction)
+{
+    return (uint64_t)fmin(fabs((double)total * fraction), 0x1p63);
+}
+
+static void choose_vertices(struct trimming *t)
+{
+    struct graph *graph = t->graph;
+    int64_t total = 0;
+    for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+        const int64_t flat = graph->costs[vertex].flat.sum, cum = graph->costs[vertex].cum.sum;
+        if ((flat || cum) && !(t->params->drop_negative && (flat ? flat : cum) < 0)) {
+            vec_push(&graph->shown, vertex);
+            total += flat;
+        }
+    }
+    t->node_cutoff = fraction_of(total, t->params->node_fraction);
+    t->edge_cutoff = fraction_of(total, t->params->edge_fraction);
+    /* In a diff, a large flat can hide behind a cum that cancels out. */
+    vec_for_each (vertex, &graph->shown)
+        if (magnitude(graph->costs[*vertex].cum.sum) >= t->node_cutoff ||
+            magnitude(graph->costs[*vertex].flat.sum) >= t->node_cutoff)
+            graph->shown.items[graph->eligible++] = *vertex;
+    graph->dropped_nodes = graph->shown.len - graph->eligible;
+    graph->shown.len = graph->eligible;
+    t->bridged = graph->dropped_nodes > 0;
+}
+
+/* Whether the limit on the count removed any. */
+static bool keep_first(struct trimming *t, size_t count)
+{
+    if (!count || count >= t->graph->shown.len)
+        return false;
+    t->graph->shown.len = count;
+    return t->bridged = true;
+}
+
+/* How many vertices fit in `boxes`, given that their tags take boxes too. */
+static size_t vertices_that_fit(const struct graph *graph, size_t boxes)
+{
+    size_t count = 0;
+    for (size_t used = 0; used < boxes && count < graph->shown.len; count++) {
+        const uint32_t vertex = graph->shown.items[count];
+        size_t tags = 0;
+        for (uint32_t i = graph->tag_starts[vertex]; i < graph->tag_starts[vertex + 1]; i++)
+            tags += graph->tags.items[i].cost.flat.sum != 0;
+        used += 1 + MIN(tags, MAX_TAG_BOXES);
+    }
+    return count;
+}
+
+/* Interest depends on the edges, which change when vertices go; so a picture takes two rounds. */
+static void trim_picture(struct trimming *t)
+{
+    struct graph *graph = t->graph;
+    graph_find_tags(graph, t->node_cutoff);
+    find_edges(t);
+    sort_vertices(graph, ORDER_INTEREST);
+    const size_t limit = t->params->node_count;
+    const bool cut = keep_first(t, vertices_that_fit(graph, limit));
+    if (cut) {
+        find_edges(t);
+        sort_vertices(graph, ORDER_INTEREST);
+    }
+    const size_t dropped = drop_light_edges(t);
+    /* pprof reports no dropped edges when it had a limit to apply and everything fitted. */
+    graph->dropped_edges = cut || !limit ? dropped : 0;
+    AUTO_FREE bool *redundant = xcalloc(graph->edges.len, sizeof *redundant);
+    if (!graph->tree.leaves)
+        graph_mark_redundant_edges(graph, redundant);
+    remove_edges(graph, redundant);
+}
+
+void graph_init(struct graph *graph, struct nodes *nodes, const struct graph_params *params)
+{
+    *graph = (struct graph){.nodes = nodes, .vertex_count = nodes->list.len};
+    if (params->call_tree) {
+        call_tree_init(&graph->tree, nodes);
+        graph->vertex_count = graph->tree.branches.len;
+        graph->costs = xmalloc(graph->vertex_count, sizeof *graph->costs);
+        for (size_t i = 0; i < graph->vertex_count; i++)
+            graph->costs[i] = graph->tree.branches.items[i].cost;
+    } else {
+        graph->costs = stack_costs(nodes->view, &nodes->map, nodes->list.len);
+    }
+    struct trimming t = {.graph = graph, .params = params};
+    choose_vertices(&t);
+    if (params->order == ORDER_INTEREST) {
+        trim_picture(&t);
+        return;
+    }
+    sort_vertices(graph, params->order);
+    keep_first(&t, params->node_count);
+    find_edges(&t);
+    if (t.edge_cutoff)
+        drop_light_edges(&t);
+}
+
+void graph_deinit(struct graph *graph)
+{
+    call_tree_deinit(&graph->tree);
+    free(graph->costs);
+    vec_deinit(&graph->shown);
+    vec_deinit(&graph->edges);
+    free_edge_index(graph);
+    vec_deinit(&graph->tags);
+    free(graph->tag_starts);
+}
+
+enum inlining graph_inlining(const struct graph *graph, uint32_t vertex)
+{
+    bool inlined = false, called = false;
+    for_each_incoming (edge, graph, vertex)
+        *(edge->inlined ? &inlined : &called) = true;
+    return !inlined ? NEVER_INLINED : called ? SOMETIMES_INLINED : ALWAYS_INLINED;
+}

@@ -1,0 +1,30 @@
+/* What to look at in a profile. The option table fills this in; a NULL string is an empty one. */
+#pragma once
+
+#include "util/vec.h"
+
+enum granularity {
+    BY_DEFAULT, /* functions, unless the report needs something finer */
+    BY_FUNCTIONS,
+    BY_FILEFUNCTIONS,
+    BY_FILES,
+    BY_LINES,
+    BY_ADDRESSES,
+    BY_PACKAGES,
+};
+
+struct query {
+    char *sample_index;
+    bool mean, relative_percentages;
+    char *unit; /* of the numbers in the frames that tagroot and tagleaf add */
+
+    /* Each list holds alternatives, but for tagfocus, whose entries must all hold. */
+    string_list focus, ignore, hide, show, show_from, prune_from;
+    string_list tagfocus, tagignore, tagshow, taghide;
+    char *tagroot, *tagleaf;
+    bool all_frames;
+
+    enum granularity granularity;
+    bool noinlines, showcolumns, short_names;
+    char *source_path, *trim_path;
+};

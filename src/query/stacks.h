@@ -1,0 +1,103 @@
+/*
+ * A table from each location to the ids that it stands for, the innermost first. Filters and
+ * granularity all end up here, so a pass over the samples is nothing but array look-ups.
+ */
+#pragma once
+
+#include "query/view.h"
+
+/* An entry is an id and these flags. */
+enum {
+    ENTRY_INLINED = 1, /* into the next entry */
+    ENTRY_MARKED = 2,  /* free for a pass to use */
+    ENTRY_FLAG_BITS = 2,
+};
+
+static inline uint32_t entry_of(uint32_t id, uint32_t flags)
+{
+    return id << ENTRY_FLAG_BITS | flags;
+}
+
+static inline uint32_t entry_id(uint32_t entry)
+{
+    return entry >> ENTRY_FLAG_BITS;
+}
+
+enum { ENTRIES_IN_PLACE = 3 };
+
+struct location_entries {
+    uint32_t entries[ENTRIES_IN_PLACE]; /* if there are more, [0] is their place in `overflow` */
+    uint32_t count;
+};
+
+struct stack_map {
+    VEC(struct location_entries) locations;
+    index_vec overflow;
+};
+
+#define AUTO_STACK_MAP CLEANUP(stack_map_deinit)
+
+void stack_map_deinit(struct stack_map *map);
+
+/* Gives the next location these entries. */
+static inline void stack_map_add(struct stack_map *map, const index_vec *entries)
+{
+    struct location_entries added = {.count = (uint32_t)entries->len};
+    if (unlikely(entries->len > ENTRIES_IN_PLACE)) {
+        added.entries[0] = (uint32_t)map->overflow.len;
+        vec_append(&map->overflow, entries->items, entries->len);
+    } else {
+        for (size_t i = 0; i < entries->len; i++)
+            added.entries[i] = entries->items[i];
+    }
+    vec_push(&map->locations, added);
+}
+
+static inline const uint32_t *stack_map_entries(const struct stack_map *map,
+                                                const struct location_entries *location)
+{
+    return location->count > ENTRIES_IN_PLACE ? map->overflow.items + location->entries[0]
+                                              : location->entries;
+}
+
+/*
+ * Replaces the contents of `stack` with a sample's entries, the leaf first. Inlining is too random
+ * to predict, so each location is copied whole and the position then moves by its count: three
+ * times as fast as a loop over its entries.
+ */
+static ALWAYS_INLINE void stack_expand(const struct stack_map *map, const struct profile *profile,
+                                       size_t sample, index_vec *stack)
+{
+    const struct span span = profile->samples.items[sample].stack;
+    const uint32_t *frames = profile->frames.items + span.first;
+    const struct location_entries *locations = map->locations.items;
+    const size_t room = (size_t)span.count * ENTRIES_IN_PLACE + 1;
+    stack->len = 0;
+    vec_reserve(stack, room);
+    uint32_t *next = stack->items;
+    for (size_t i = 0; i < span.count; i++) {
+        const struct location_entries *location = &locations[frames[i]];
+        const size_t count = location->count;
+        memcpy(next, location, sizeof *location);
+        if (unlikely(count > ENTRIES_IN_PLACE)) {
+            stack->len = (size_t)(next - stack->items);
+            vec_reserve(stack, count + room);
+            next = stack->items + stack->len;
+            memcpy(next, stack_map_entries(map, location), count * sizeof *next);
+        }
+        next += count;
+    }
+    stack->len = (size_t)(next - stack->items);
+}
+
+/* How a parallel pass over the view's samples is cut up. */
+enum { SAMPLES_PER_BATCH = 1024 };
+unsigned stack_pass_workers(const struct view *view);
+
+struct cost {
+    struct weight flat; /* of the samples whose leaf this is */
+    struct weight cum;  /* of the samples that hold it, each counted once */
+};
+
+/* The cost of each of the ids below `id_count`, in an array that the caller frees. */
+struct cost *stack_costs(const struct view *view, const struct stack_map *map, size_t id_count);

@@ -1,0 +1,121 @@
+#include "query/view.h"
+
+#include "profile/builder.h"
+#include "query/filters.h"
+#include "util/out.h"
+
+bool column_choose(const struct profile *profile, const char *sample_index, uint32_t *column,
+                   struct error *err)
+{
+    if (!profile->columns.len)
+        return fail(err, "the profile has no sample types");
+    struct str name = str_of(sample_index);
+    int64_t number;
+    if (!name.len) {
+        *column =
+            profile->default_column
+                ? profile_find_column(profile, profile_string(profile, profile->default_column))
+                : NO_INDEX;
+        *column = MIN(*column, (uint32_t)profile->columns.len - 1);
+    } else if (str_to_int(name, &number)) {
+        *column = (uint64_t)number < profile->columns.len ? (uint32_t)number : NO_INDEX;
+    } else {
+        *column = profile_find_column(profile, name);
+        /* Older heap profiles call their columns "objects" and "space". */
+        if (*column == NO_INDEX && str_consume(&name, STR("inuse_")))
+            *column = profile_find_column(profile, name);
+    }
+    if (*column != NO_INDEX)
+        return true;
+    AUTO_OUT struct out known = {0};
+    vec_for_each (each, &profile->columns)
+        out_printf(&known, "%s%.*s (%td)", known.len ? ", " : "",
+                   STR_ARG(profile_string(profile, each->type)), each - profile->columns.items);
+    return fail(err, "no sample type '%s' in this profile; it has %s", sample_index,
+                out_contents(&known).ptr);
+}
+
+bool label_is_base(const struct profile *profile, const struct label *label)
+{
+    return str_equal(profile_string(profile, label->key), STR(BASE_LABEL)) &&
+           str_equal(profile_string(profile, label->text), STR("true"));
+}
+
+static bool measure_total(struct view *view, struct error *err)
+{
+    const struct profile *p = &view->profile;
+    AUTO_FREE bool *is_base = xcalloc(p->label_sets.len, sizeof *is_base);
+    if (pool_find(&p->strings, STR(BASE_LABEL)) != NO_INDEX)
+        for (uint32_t set = 0; set < p->label_sets.len; set++)
+            for_each_label (label, p, set)
+                is_base[set] |= label_is_base(p, label);
+
+    __int128_t sum = 0, count = 0, count_magnitudes = 0, base_sum = 0, base_count = 0;
+    int64_t signs = 0;
+    for (size_t i = 0; i < p->samples.len; i++) {
+        const struct weight weight = sample_weight(view, i);
+        signs |= weight.sum;
+        sum += magnitude(weight.sum);
+        count += weight.count;
+        count_magnitudes += magnitude(weight.count);
+        if (is_base[p->samples.items[i].labels]) {
+            base_sum += magnitude(weight.sum);
+            base_count += weight.count;
+        }
+    }
+    if (sum > INT64_MAX || count_magnitudes > INT64_MAX)
+        return fail(err, OVERFLOW_FAULT);
+    view->has_negatives = signs < 0;
+    view->total =
+        weight_value(view, base_sum ? (struct weight){(int64_t)base_sum, (int64_t)base_count}
+                                    : (struct weight){(int64_t)sum, (int64_t)count});
+    return true;
+}
+
+static void collect_label_units(struct view *view)
+{
+    vec_for_each (label, &view->profile.labels)
+        if (label->unit && key_set_add(&view->unit_keys, label->key) == view->units.len)
+            vec_push(&view->units, label->unit);
+}
+
+struct str label_unit(const struct view *view, const struct label *label)
+{
+    if (label->unit)
+        return view_string(view, label->unit);
+    const uint32_t known = key_set_find(&view->unit_keys, label->key);
+    if (known != NO_INDEX)
+        return view_string(view, view->units.items[known]);
+    const struct str key = view_string(view, label->key);
+    /* tcmalloc writes these two without a unit. */
+    return str_is(key, "alignment") || str_is(key, "request") ? STR("bytes") : key;
+}
+
+bool view_init(struct view *view, const struct profile *profile, const struct query *query,
+               struct error *err)
+{
+    *view = (struct view){.query = query};
+    profile_init_view(&view->profile, profile);
+    if (!column_choose(profile, query->sample_index, &view->column, err) ||
+        !measure_total(view, err))
+        return false;
+    collect_label_units(view);
+    if (!query->all_frames)
+        filter_drop_frames(view);
+    filter_add_label_frames(view);
+    if (!filter_by_name(view, err) || !filter_show_from(view, err) || !filter_by_label(view, err) ||
+        (query->relative_percentages && !measure_total(view, err)) ||
+        !filter_label_keys(view, err) || !filter_prune_from(view, err))
+        return false;
+    if (query->noinlines)
+        filter_noinlines(view);
+    return true;
+}
+
+void view_deinit(struct view *view)
+{
+    profile_deinit(&view->profile);
+    vec_deinit(&view->unmatched);
+    key_set_deinit(&view->unit_keys);
+    vec_deinit(&view->units);
+}

@@ -1,0 +1,81 @@
+/* A profile as a query sees it: filtered, and with one column chosen. */
+#pragma once
+
+#include "profile/profile.h"
+#include "query/query.h"
+
+/* A sum of sample values and, under -mean, of the first column's, by which it is divided. */
+struct weight {
+    int64_t sum, count;
+};
+
+struct view {
+    struct profile profile; /* shares with the original all that the filters leave alone */
+    const struct query *query;
+    uint32_t column;
+    /*
+     * What percentages refer to: the sum of the magnitudes, of the base's samples if there are any.
+     * No sum over distinct samples can overflow, because that sum did not.
+     */
+    int64_t total;
+    bool has_negatives;
+    VEC(const char *) unmatched; /* the names of the filters that matched nothing */
+    struct key_set unit_keys;    /* keys of numeric labels, and for each the first unit given */
+    VEC(string_id) units;
+};
+
+#define AUTO_VIEW CLEANUP(view_deinit)
+
+/* `profile` and `query` must outlive the view. Call view_deinit() even if this fails. */
+MUST_CHECK bool view_init(struct view *view, const struct profile *profile,
+                          const struct query *query, struct error *err);
+/* Accepts all zeros. */
+void view_deinit(struct view *view);
+
+/* The column that a name or a number picks; NULL or "" picks the profile's default. */
+MUST_CHECK bool column_choose(const struct profile *profile, const char *sample_index,
+                              uint32_t *column, struct error *err);
+
+static inline const struct column *view_column(const struct view *view)
+{
+    return &view->profile.columns.items[view->column];
+}
+
+static inline struct str view_string(const struct view *view, string_id id)
+{
+    return profile_string(&view->profile, id);
+}
+
+static inline struct weight sample_weight(const struct view *view, size_t sample)
+{
+    const int64_t *values = sample_values(&view->profile, sample);
+    return (struct weight){values[view->column], view->query->mean ? values[0] : 0};
+}
+
+static inline void weight_add(struct weight *total, struct weight part)
+{
+    total->sum += part.sum;
+    total->count += part.count;
+}
+
+/* For sums in which a sample may count twice, and which the total therefore does not bound. */
+static inline void weight_add_clamped(struct weight *total, struct weight part)
+{
+    *total =
+        (struct weight){add_clamped(total->sum, part.sum), add_clamped(total->count, part.count)};
+}
+
+/* The value to show: the sum, or the mean. */
+static inline int64_t weight_value(const struct view *view, struct weight weight)
+{
+    if (!weight.count)
+        return weight.sum;
+    const __int128_t mean =
+        (__int128_t)weight.sum * view->profile.columns.items[0].denominator / weight.count;
+    return (int64_t)MAX(MIN(mean, INT64_MAX), -INT64_MAX);
+}
+
+/* A numeric label's own unit; or that of others with its key; or else what the key suggests. */
+struct str label_unit(const struct view *view, const struct label *label);
+/* Whether this is the label that marks a base sample. */
+bool label_is_base(const struct profile *profile, const struct label *label);

@@ -1,0 +1,23 @@
+/* Writes JSON, placing the commas itself. Strings are valid UTF-8 and safe inside an HTML script.
+ */
+#pragma once
+
+#include "util/out.h"
+
+struct json {
+    struct out *out;
+    bool needs_comma;
+};
+
+/* In each of these, `key` names the member of the open object, and is NULL in an array. */
+
+/* `bracket` is '{' or '[', and then '}' or ']'. */
+void json_open(struct json *json, const char *key, char bracket);
+void json_close(struct json *json, char bracket);
+/* An invalid byte becomes U+FFFD. */
+void json_string(struct json *json, const char *key, struct str value);
+void json_int(struct json *json, const char *key, int64_t value);
+/* null if the value is not finite. */
+void json_double(struct json *json, const char *key, double value);
+void json_bool(struct json *json, const char *key, bool value);
+void json_null(struct json *json, const char *key);

@@ -1,0 +1,68 @@
+/* From a report's options to its graph, and from the graph to the unit that suits it. */
+#include "report/writers.h"
+
+struct graph_params report_graph_params(const struct report *report, size_t default_count)
+{
+    const struct options *o = report->options;
+    struct graph_params params = {o->sort == SORT_CUM ? ORDER_CUM : ORDER_FLAT,
+                                  .drop_negative = o->drop_negative};
+    if (o->trim) {
+        params.node_fraction = o->nodefraction;
+        params.edge_fraction = o->edgefraction;
+        params.node_count = o->nodecount < 0 ? default_count : (size_t)o->nodecount;
+    }
+    return params;
+}
+
+struct node_shape report_node_shape(const struct report *report)
+{
+    return (struct node_shape){.granularity = report->options->query.granularity};
+}
+
+static double smallest_value(const struct graph *graph)
+{
+    uint64_t smallest = 0;
+    vec_for_each (vertex, &graph->shown) {
+        const int64_t flat = graph_flat(graph, *vertex);
+        const uint64_t size = magnitude(flat ? flat : graph_cum(graph, *vertex));
+        if (size && (!smallest || size < smallest))
+            smallest = size;
+    }
+    return (double)smallest;
+}
+
+/* `whole_numbers` is for a format without decimals, where the smallest value must not become 0. */
+static void settle_unit(struct report *report, const struct graph *graph, bool whole_numbers)
+{
+    struct notation *notation = &report->notation;
+    if (!graph->shown.len || !str_is(str_of(report->options->query.unit), "minimum"))
+        return;
+    if (!notation->from) {
+        const struct str unit = view_string(&report->view, view_column(&report->view)->unit);
+        if (!str_is(unit, "count") && !str_is(unit, "sample") && !str_is(unit, "unit"))
+            notation->suffix = unit;
+        return;
+    }
+    const double total = (double)report->view.total * notation->factor;
+    double smallest = smallest_value(graph) * notation->factor;
+    smallest = smallest ? smallest : total;
+    notation->to = unit_natural(smallest, notation->from);
+    /* Two decimals still show a value that is a hundredth of its unit. */
+    if (!whole_numbers && notation->to != unit_natural(total, notation->from) &&
+        smallest * 100 < total)
+        notation->to = unit_natural(smallest * 100, notation->from);
+}
+
+void report_graph_init(struct report_graph *g, struct report *report, struct node_shape shape,
+                       const struct graph_params *params)
+{
+    nodes_init(&g->nodes, &report->view, shape);
+    graph_init(&g->graph, &g->nodes, params);
+    settle_unit(report, &g->graph, report->request->kind->write == write_callgrind);
+}
+
+void report_graph_deinit(struct report_graph *g)
+{
+    graph_deinit(&g->graph);
+    nodes_deinit(&g->nodes);
+}

@@ -1,0 +1,52 @@
+#include "report/writers.h"
+
+static const struct viewer browser = {0};
+static const struct viewer kcachegrind = {"kcachegrind", NULL, "kcachegrind"};
+static const struct viewer eog = {"eog", NULL, "eog"};
+static const struct viewer evince = {"evince", NULL, "evince"};
+static const struct viewer gv = {"gv", "--noantialias", "gv"};
+
+#define DRAWN(format) .write = write_dot, .graphviz = (format), .extension = (format)
+
+const struct report_kind report_table[] = {
+    {"top", NULL, "The functions that cost most", .write = write_top, .common = true},
+    {"list", "REGEX", "The source of matching functions, with the cost of each line",
+     .write = write_list, .common = true},
+    {"peek", "REGEX", "The callers and callees of matching functions", .write = write_peek,
+     .common = true},
+    {"web", NULL, "Open the call graph in a browser", DRAWN("svg"), .viewer = &browser,
+     .common = true},
+    {"text", NULL, "The same as top", .write = write_top},
+    {"tree", NULL, "Each function with its callers and callees", .write = write_tree},
+    {"traces", NULL, "Every sample's stack", .write = write_traces},
+    {"tags", NULL, "The cost of each value of each label", .write = write_tags},
+    {"comments", NULL, "The profile's comments", .write = write_comments},
+    {"raw", NULL, "The whole profile as text", .write = write_raw},
+    {"proto", NULL, "The profile, merged and filtered, as profile.proto", .write = write_proto,
+     .extension = "pb.gz"},
+    {"topproto", NULL, "The rows of top as profile.proto", .write = write_topproto,
+     .extension = "pb.gz"},
+    {"callgrind", NULL, "The call graph in Callgrind's format", .write = write_callgrind,
+     .extension = "callgraph.out"},
+    {"dot", NULL, "The call graph in Graphviz's language", .write = write_dot},
+    {"svg", NULL, "The call graph as SVG", DRAWN("svg")},
+    {"png", NULL, "The call graph as PNG", DRAWN("png")},
+    {"gif", NULL, "The call graph as GIF", DRAWN("gif")},
+    {"pdf", NULL, "The call graph as PDF", DRAWN("pdf")},
+    {"ps", NULL, "The call graph as PostScript", DRAWN("ps")},
+    {"kcachegrind", NULL, "Open the call graph in KCachegrind", .write = write_callgrind,
+     .extension = "grind", .viewer = &kcachegrind},
+    {"eog", NULL, "Open the call graph in Eye of GNOME", DRAWN("svg"), .viewer = &eog},
+    {"evince", NULL, "Open the call graph in Evince", DRAWN("pdf"), .viewer = &evince},
+    {"gv", NULL, "Open the call graph in gv", DRAWN("ps"), .viewer = &gv},
+};
+
+const size_t report_count = COUNT_OF(report_table);
+
+const struct report_kind *report_find(struct str name)
+{
+    for_each_report (kind)
+        if (str_is(name, kind->name))
+            return kind;
+    return NULL;
+}

@@ -1,0 +1,33 @@
+/* Gives names to the addresses in a profile, from the binaries that it was recorded on. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* Each may be NULL. */
+struct symbol_options {
+    const char *binary;   /* named on the command line */
+    const char *build_id; /* -buildid */
+    const char *mode;     /* -symbolize */
+    const char *tools;    /* -tools */
+};
+
+enum demangling { DEMANGLE_SIMPLE, DEMANGLE_TEMPLATES, DEMANGLE_FULL, DEMANGLE_NONE };
+
+/* What -symbolize asks for. For "none", `enabled` is false. */
+struct symbol_mode {
+    bool enabled, local, remote, fast, force;
+    enum demangling demangling;
+};
+
+MUST_CHECK bool symbol_mode_parse(const char *text, struct symbol_mode *mode, struct error *err);
+
+/* Whether a regular file starts like an ELF, Mach-O or PE binary. */
+bool is_binary_file(const char *path);
+
+/* Points the mappings at the binaries to use. It runs on each input, on any thread, before merging.
+ */
+MUST_CHECK bool symbols_locate(struct profile *profile, const struct symbol_options *options,
+                               struct error *err);
+/* Names the addresses that have no name, and demangles. It runs on a merged profile, or a run. */
+MUST_CHECK bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
+                                struct error *err);

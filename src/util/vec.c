@@ -1,0 +1,25 @@
+#include "util/vec.h"
+
+void *vec_grow(void *items, size_t len, size_t *cap, size_t extra, size_t item_size)
+{
+    if (extra > SIZE_MAX / 4 - len)
+        out_of_memory();
+    const bool borrowed = *cap == 0;
+    *cap = MAX(MAX(len + extra + 1, *cap * 2), 8);
+    void *grown = xrealloc(borrowed ? NULL : items, *cap, item_size);
+    if (borrowed && len)
+        memcpy(grown, items, len * item_size);
+    return grown;
+}
+
+void string_list_add(string_list *list, const char *text)
+{
+    vec_push(list, xstrdup(text));
+}
+
+void string_list_deinit(string_list *list)
+{
+    vec_for_each (text, list)
+        free(*text);
+    vec_deinit(list);
+}
