@@ -135,7 +135,7 @@ AM_TESTS_ENVIRONMENT = CPROF=$(abs_builddir)/cprof CPROF_FEATURES='$(FEATURES)' 
 check_PROGRAMS =
 PYTHON_TESTS =
 TESTS = $(check_PROGRAMS) $(PYTHON_TESTS)
-EXTRA_DIST += $(PYTHON_TESTS)
+EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/unit/check.h testdata docs
 
 include src/input.am
 include src/shell.am

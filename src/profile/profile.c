@@ -77,23 +77,18 @@ void profile_renumber_locations(struct profile *profile)
 {
     AUTO_FREE uint32_t *renumbered = new_index_map(profile->locations.len);
     __typeof__(profile->locations) used = {0};
-    index_vec frames = {0};
-    vec_reserve(&frames, profile->frames.len);
-    vec_own(&profile->samples);
+    vec_reserve(&used, profile->locations.len);
+    vec_own(&profile->frames);
     vec_for_each (sample, &profile->samples) {
-        uint32_t *copy = vec_extend(&frames, sample->stack.count);
         for_each_frame (frame, profile, sample) {
-            if (renumbered[*frame] == NO_INDEX) {
+            if (unlikely(renumbered[*frame] == NO_INDEX)) {
                 renumbered[*frame] = (uint32_t)used.len;
                 vec_push(&used, profile->locations.items[*frame]);
                 vec_last(&used).id = used.len;
             }
-            *copy++ = renumbered[*frame];
+            *frame = renumbered[*frame];
         }
-        sample->stack.first = (uint32_t)frames.len - sample->stack.count;
     }
     vec_deinit(&profile->locations);
-    vec_deinit(&profile->frames);
     profile->locations = used;
-    profile->frames = frames;
 }

@@ -57,7 +57,7 @@ struct label {
 };
 
 struct sample {
-    struct span stack; /* in `frames`, the leaf first */
+    struct span stack; /* in `frames`, the leaf first; no two stacks overlap */
     uint32_t labels;   /* in `label_sets` */
 };
 

@@ -5,21 +5,18 @@
 /* Stands in a stack for a run of skipped nodes. No real entry has this id, and it is not marked. */
 #define GAP (UINT32_MAX & ~(uint32_t)ENTRY_MARKED)
 
+enum { SPARSE_TABLE_LIMIT = 1 << 15, EDGE_CALLED = ENTRY_INLINED, EDGE_INDIRECT = ENTRY_MARKED };
+
 struct edge_tally {
     struct weight weight;
     uint32_t last_sample; /* plus one */
-    bool called, indirect;
+    uint32_t flags;       /* EDGE_CALLED and EDGE_INDIRECT, among other bits */
 };
 
 struct edge_table {
     struct key_set pairs;
     VEC(struct edge_tally) tallies;
 } __attribute__((aligned(64))); /* so that two workers never share a cache line */
-
-struct call {
-    uint32_t caller, callee; /* entries */
-    bool indirect;
-};
 
 struct edge_pass {
     const struct view *view;
@@ -47,29 +44,43 @@ static void restrict_map(const struct stack_map *full, struct edge_search search
     }
 }
 
-static ALWAYS_INLINE struct edge_tally *edge_tally(struct edge_table *table, uint64_t pair)
+static ALWAYS_INLINE uint32_t edge_index(struct edge_table *table, uint64_t pair)
 {
     const uint32_t index = key_set_add(&table->pairs, pair);
-    if (unlikely(index == table->tallies.len))
+    if (unlikely(index == table->tallies.len)) {
         vec_push(&table->tallies, (struct edge_tally){0});
-    return &table->tallies.items[index];
+        /* While the table fits the cache, collisions cost more than empty slots do. */
+        table_reserve(&table->pairs.table, MIN(table->tallies.len * 4, SPARSE_TABLE_LIMIT));
+    }
+    return index;
 }
 
-/* Picks a stack's wanted calls, from the root down. Which they are is unpredictable: no branches.
+/*
+ * Picks a stack's wanted calls, from the leaf up, as pairs of entries. In the callee's,
+ * ENTRY_MARKED means that the call is indirect. Which calls are wanted is unpredictable, so there
+ * are no branches.
  */
 static ALWAYS_INLINE size_t wanted_calls(const index_vec *stack, uint32_t caller_mask,
-                                         struct call *calls)
+                                         uint64_t *calls)
 {
+    uint32_t *const entries = stack->items;
+    const size_t depth = stack->len;
+    for_each_lane (lane)
+        entries[depth + lane] = GAP;
     size_t count = 0;
-    uint32_t caller = GAP;
-    bool indirect = false;
-    for (size_t i = stack->len; i-- > 0;) {
-        const uint32_t callee = stack->items[i];
-        calls[count] = (struct call){caller, callee, indirect};
-        indirect = callee == GAP;
-        count += !indirect & (caller != GAP) & (entry_id(caller ^ callee) != 0) &
-                 (((callee | (caller & caller_mask)) & ENTRY_MARKED) != 0);
-        caller ^= (caller ^ callee) & ((uint32_t)indirect - 1);
+    uint32_t callee = GAP, indirect = 0;
+    for (size_t i = 0; i < depth; i += LANES) {
+        uint32_t loaded[LANES];
+        for_each_lane (lane)
+            loaded[lane] = entries[i + lane];
+        for_each_lane (lane) {
+            const uint32_t caller = loaded[lane], real = -(uint32_t)(caller != GAP);
+            calls[count] = key_of_pair(caller, (callee & ~(uint32_t)ENTRY_MARKED) | indirect);
+            count += (callee != GAP) & (entry_id(caller ^ callee) != 0) &
+                     (((callee | (caller & caller_mask)) & real & ENTRY_MARKED) != 0);
+            callee ^= (callee ^ caller) & real;
+            indirect = ~real & ENTRY_MARKED;
+        }
     }
     return count;
 }
@@ -79,23 +90,26 @@ static void tally_calls(void *context, unsigned worker, size_t begin, size_t end
     struct edge_pass *pass = context;
     struct edge_table *table = &pass->tables[worker];
     AUTO_VEC index_vec stack = {0};
-    AUTO_VEC VEC(struct call) calls = {0};
+    AUTO_VEC VEC(uint64_t) calls = {0};
     for (size_t sample = begin; sample < end; sample++) {
         const struct weight weight = sample_weight(pass->view, sample);
         if (!weight.sum && !weight.count)
             continue;
         stack_expand(&pass->map, &pass->view->profile, sample, &stack);
-        vec_reserve(&calls, stack.len);
+        vec_reserve(&calls, stack.len + LANES);
         const size_t count = wanted_calls(&stack, pass->caller_mask, calls.items);
-        for (const struct call *call = calls.items; call < calls.items + count; call++) {
-            struct edge_tally *tally =
-                edge_tally(table, key_of_pair(entry_id(call->caller), entry_id(call->callee)));
-            if (tally->last_sample == sample + 1)
-                continue;
+        /* The look-ups have a loop of their own, in which they overlap. */
+        uint32_t *const edges = stack.items;
+        for (size_t i = 0; i < count; i++)
+            edges[i] = edge_index(table, key_of_pair(entry_id((uint32_t)(calls.items[i] >> 32)),
+                                                     entry_id((uint32_t)calls.items[i])));
+        /* Where a call recurs, the one nearest the root speaks for the sample. */
+        for (size_t i = count; i-- > 0;) {
+            struct edge_tally *tally = &table->tallies.items[edges[i]];
+            const int64_t first = -(int64_t)(tally->last_sample != sample + 1);
             tally->last_sample = (uint32_t)sample + 1;
-            weight_add(&tally->weight, weight);
-            tally->called |= !(call->callee & ENTRY_INLINED);
-            tally->indirect |= call->indirect;
+            weight_add(&tally->weight, (struct weight){weight.sum & first, weight.count & first});
+            tally->flags |= (uint32_t)((calls.items[i] ^ ENTRY_INLINED) & first);
         }
     }
 }
@@ -121,10 +135,10 @@ void edges_find(const struct nodes *nodes, struct edge_search search, edge_vec *
     struct edge_table *all = &pass.tables[0];
     for (struct edge_table *table = all + 1; table < all + MAX_WORKERS; table++) {
         for (size_t i = 0; i < table->tallies.len; i++) {
-            struct edge_tally *tally = edge_tally(all, table->pairs.keys.items[i]);
+            const uint32_t index = edge_index(all, table->pairs.keys.items[i]);
+            struct edge_tally *tally = &all->tallies.items[index];
             weight_add(&tally->weight, table->tallies.items[i].weight);
-            tally->called |= table->tallies.items[i].called;
-            tally->indirect |= table->tallies.items[i].indirect;
+            tally->flags |= table->tallies.items[i].flags;
         }
         edge_table_deinit(table);
     }
@@ -132,7 +146,7 @@ void edges_find(const struct nodes *nodes, struct edge_search search, edge_vec *
         const uint64_t pair = all->pairs.keys.items[i];
         const struct edge_tally *tally = &all->tallies.items[i];
         vec_push(edges, (struct edge){(uint32_t)(pair >> 32), (uint32_t)pair, tally->weight,
-                                      !tally->called, tally->indirect});
+                                      !(tally->flags & EDGE_CALLED), tally->flags & EDGE_INDIRECT});
     }
     edge_table_deinit(all);
 }

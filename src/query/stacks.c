@@ -10,6 +10,17 @@ void stack_map_deinit(struct stack_map *map)
     vec_deinit(&map->overflow);
 }
 
+uint32_t *stack_append_overflow(const struct stack_map *map, const uint32_t *next, index_vec *stack,
+                                size_t room)
+{
+    struct location_entries location;
+    memcpy(&location, next, sizeof location);
+    stack->len = (size_t)(next - stack->items);
+    vec_reserve(stack, location.count + room);
+    vec_append(stack, stack_map_entries(map, &location), location.count);
+    return stack->items + stack->len;
+}
+
 unsigned stack_pass_workers(const struct view *view)
 {
     return parallel_workers_for(view->profile.frames.len, FRAMES_PER_WORKER);
@@ -40,14 +51,22 @@ static void tally_samples(void *context, unsigned worker, size_t begin, size_t e
         if (!value)
             continue;
         stack_expand(pass->map, pass->profile, sample, &stack);
-        const uint32_t *const entries = stack.items;
+        uint32_t *const entries = stack.items;
         const size_t depth = stack.len;
-        if (depth)
-            tallies[entry_id(entries[0])].flat += value;
-        for (size_t i = 0; i < depth; i++) {
-            struct tally *tally = &tallies[entry_id(entries[i])];
-            tally->cum += value & -(int64_t)(tally->last_sample != sample + 1);
-            tally->last_sample = sample + 1;
+        if (!depth)
+            continue;
+        const uint32_t leaf = entries[0];
+        for_each_lane (lane)
+            entries[depth + lane] = leaf; /* padding, which counts as recursion */
+        tallies[entry_id(leaf)].flat += value;
+        for (size_t i = 0; i < depth; i += LANES) {
+            struct tally *loaded[LANES];
+            for_each_lane (lane)
+                loaded[lane] = &tallies[entry_id(entries[i + lane])];
+            for_each_lane (lane) {
+                loaded[lane]->cum += value & -(int64_t)(loaded[lane]->last_sample != sample + 1);
+                loaded[lane]->last_sample = sample + 1;
+            }
         }
     }
 }

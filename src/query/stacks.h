@@ -60,10 +60,19 @@ static inline const uint32_t *stack_map_entries(const struct stack_map *map,
                                               : location->entries;
 }
 
+/* The hot loops take this many items at a time, and start all their loads before any store. */
+enum { LANES = 4 };
+#define for_each_lane(lane) _Pragma("GCC unroll 4") for (size_t lane = 0; lane < LANES; lane++)
+
+/* For stack_expand(): swaps the location just copied to `next` for its entries; returns their end.
+ */
+uint32_t *stack_append_overflow(const struct stack_map *map, const uint32_t *next, index_vec *stack,
+                                size_t room);
+
 /*
- * Replaces the contents of `stack` with a sample's entries, the leaf first. Inlining is too random
- * to predict, so each location is copied whole and the position then moves by its count: three
- * times as fast as a loop over its entries.
+ * Replaces the contents of `stack` with a sample's entries, the leaf first, and leaves room for
+ * LANES more. Inlining is too random to predict, so each location is copied whole and the position
+ * then moves by its count.
  */
 static ALWAYS_INLINE void stack_expand(const struct stack_map *map, const struct profile *profile,
                                        size_t sample, index_vec *stack)
@@ -71,21 +80,25 @@ static ALWAYS_INLINE void stack_expand(const struct stack_map *map, const struct
     const struct span span = profile->samples.items[sample].stack;
     const uint32_t *frames = profile->frames.items + span.first;
     const struct location_entries *locations = map->locations.items;
-    const size_t room = (size_t)span.count * ENTRIES_IN_PLACE + 1;
+    const size_t depth = span.count, room = depth * ENTRIES_IN_PLACE + 2 * LANES;
     stack->len = 0;
     vec_reserve(stack, room);
     uint32_t *next = stack->items;
-    for (size_t i = 0; i < span.count; i++) {
-        const struct location_entries *location = &locations[frames[i]];
-        const size_t count = location->count;
-        memcpy(next, location, sizeof *location);
-        if (unlikely(count > ENTRIES_IN_PLACE)) {
-            stack->len = (size_t)(next - stack->items);
-            vec_reserve(stack, count + room);
-            next = stack->items + stack->len;
-            memcpy(next, stack_map_entries(map, location), count * sizeof *next);
+    for (size_t i = 0; i < depth; i += LANES) {
+        struct location_entries loaded[LANES];
+        size_t counts[LANES];
+        for_each_lane (lane) {
+            const struct location_entries *location = &locations[frames[MIN(i + lane, depth - 1)]];
+            loaded[lane] = *location;
+            counts[lane] = location->count & -(uint32_t)(i + lane < depth);
         }
-        next += count;
+        for_each_lane (lane) {
+            memcpy(next, &loaded[lane], sizeof loaded[lane]);
+            if (unlikely(counts[lane] > ENTRIES_IN_PLACE))
+                next = stack_append_overflow(map, next, stack, room);
+            else
+                next += counts[lane];
+        }
     }
     stack->len = (size_t)(next - stack->items);
 }

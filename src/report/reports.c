@@ -1,3 +1,5 @@
+#include "report/flames.h"
+#include "report/native.h"
 #include "report/writers.h"
 
 static const struct viewer browser = {0};
@@ -39,6 +41,8 @@ const struct report_kind report_table[] = {
     {"eog", NULL, "Open the call graph in Eye of GNOME", DRAWN("svg"), .viewer = &eog},
     {"evince", NULL, "Open the call graph in Evince", DRAWN("pdf"), .viewer = &evince},
     {"gv", NULL, "Open the call graph in gv", DRAWN("ps"), .viewer = &gv},
+#include "report/rows_native.inc"
+#include "report/rows_web.inc"
 };
 
 const size_t report_count = COUNT_OF(report_table);

@@ -1,10 +1,14 @@
 #include "util/base.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "util/tempfile.h"
+
+enum { HUGE_BLOCK_SIZE = 4 << 20 };
 
 void out_of_memory(void)
 {
@@ -31,9 +35,19 @@ void *xcalloc(size_t count, size_t size)
     return checked(calloc(MAX(count, 1), MAX(size, 1)));
 }
 
+/* Page faults are a quarter of the time on a large profile, and a huge page takes one for 512. */
+static void prefer_huge_pages(void *block, size_t size)
+{
+    const size_t page = (size_t)getpagesize(), lead = (uintptr_t)block % page;
+    (void)madvise((char *)block - lead, lead + size, MADV_HUGEPAGE);
+}
+
 void *xrealloc(void *block, size_t count, size_t size)
 {
-    return checked(reallocarray(block, MAX(count, 1), MAX(size, 1)));
+    block = checked(reallocarray(block, MAX(count, 1), MAX(size, 1)));
+    if (count * size >= HUGE_BLOCK_SIZE)
+        prefer_huge_pages(block, malloc_usable_size(block));
+    return block;
 }
 
 char *xstrdup(const char *text)

@@ -47,7 +47,22 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
+    /*
+     * Linux tends to queue a new thread behind its creator, where it waits for milliseconds while
+     * another core idles. So it is born on the other cores, and then set free.
+     */
+    cpu_set_t allowed;
+    const int here = sched_getcpu();
+    const bool steer =
+        here >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1;
+    if (steer) {
+        cpu_set_t others = allowed;
+        CPU_CLR(here, &others);
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    }
     const bool started = pthread_create(thread, &attributes, run, argument) == 0;
+    if (started && steer)
+        pthread_setaffinity_np(*thread, sizeof allowed, &allowed);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return started;
