@@ -3,12 +3,13 @@
 
 #include "profile/profile.h"
 
-/* Each may be NULL. */
+/* Each string may be NULL. */
 struct symbol_options {
     const char *binary;   /* named on the command line */
     const char *build_id; /* -buildid */
     const char *mode;     /* -symbolize */
     const char *tools;    /* -tools */
+    bool quiet;           /* do not say what stays unnamed: another source of names comes next */
 };
 
 enum demangling { DEMANGLE_SIMPLE, DEMANGLE_TEMPLATES, DEMANGLE_FULL, DEMANGLE_NONE };
