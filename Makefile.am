@@ -132,10 +132,12 @@ TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 -B
 AM_TESTS_ENVIRONMENT = CPROF=$(abs_builddir)/cprof CPROF_FEATURES='$(FEATURES)' CC='$(CC)'; \
 	export CPROF CPROF_FEATURES CC;
-check_PROGRAMS =
-PYTHON_TESTS =
+check_PROGRAMS = tests/unit/patterns tests/unit/properties tests/unit/quantities \
+	tests/unit/wire_reader
+PYTHON_TESTS = tests/test_cli.py tests/test_loading.py tests/test_pprof_output.py \
+	tests/test_reports.py
 TESTS = $(check_PROGRAMS) $(PYTHON_TESTS)
-EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/unit/check.h testdata docs
+EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/unit/check.h tests/unit/random_profile.h testdata docs
 
 include src/input.am
 include src/shell.am

@@ -81,9 +81,9 @@ static pcre2_code *compile(struct str source, uint32_t options, struct error *er
 {
     int code;
     PCRE2_SIZE offset;
-    pcre2_code *compiled = pcre2_compile(
-        (PCRE2_SPTR)source.ptr, source.len,
-        options | PCRE2_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_ALT_CIRCUMFLEX, &code, &offset, NULL);
+    pcre2_code *compiled =
+        pcre2_compile((PCRE2_SPTR)source.ptr, source.len,
+                      options | PCRE2_UTF | PCRE2_ALT_CIRCUMFLEX, &code, &offset, NULL);
     if (!compiled)
         pcre2_get_error_message(code, (PCRE2_UCHAR *)err->message, sizeof err->message);
     return compiled;

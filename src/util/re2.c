@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "util/vec.h"
+
 enum { MAX_REPEAT = 1000 };
 
 /* What a repetition operator at this point would apply to. */
@@ -13,7 +15,8 @@ struct translator {
     struct error *err;
     enum operand operand;
     size_t operand_at; /* where a CHARACTER or ASSERTION starts in the output */
-    size_t open_groups;
+    bool multiline;
+    VEC(bool) open_groups; /* for each, what `multiline` was outside it */
 };
 
 static bool is_one_of(struct str text, size_t at, const char *set)
@@ -135,7 +138,11 @@ static bool translate_group_start(struct translator *t)
     if (is_one_of(t->rest, 1, "?")) {
         const size_t flags_end = skip_over(t->rest, 2, "imsU-");
         if (is_one_of(t->rest, flags_end, ":)")) {
-            t->open_groups += t->rest.ptr[flags_end] == ':';
+            if (t->rest.ptr[flags_end] == ':')
+                vec_push(&t->open_groups, t->multiline);
+            const char *m = memrchr(t->rest.ptr, 'm', flags_end);
+            if (m)
+                t->multiline = !memchr(t->rest.ptr, '-', (size_t)(m - t->rest.ptr));
             copy(t, flags_end + 1);
             return true;
         }
@@ -146,7 +153,7 @@ static bool translate_group_start(struct translator *t)
     }
     out_puts(t->out, "(?:");
     t->rest = str_drop(t->rest, end + 1);
-    t->open_groups++;
+    vec_push(&t->open_groups, t->multiline);
     return true;
 }
 
@@ -205,11 +212,17 @@ static bool translate_token(struct translator *t)
     const char c = t->rest.ptr[0];
     if (c == '(')
         return translate_group_start(t);
-    if (c == ')' && t->open_groups-- == 0)
+    if (c == ')' && !t->open_groups.len)
         return fail(t->err, "unexpected )");
+    if (c == ')')
+        t->multiline = t->open_groups.items[--t->open_groups.len];
     if (c == ')' || c == '|') {
         t->operand = c == ')' ? GROUP : NOTHING;
         copy(t, 1);
+    } else if (!t->multiline && str_consume(&t->rest, STR("$"))) {
+        /* PCRE2's "$" also matches before a last line break. */
+        begin_operand(t, ASSERTION);
+        out_puts(t->out, "\\z");
     } else if (c == '^' || c == '$' || (c == '\\' && is_one_of(t->rest, 1, "AbBz"))) {
         begin_operand(t, ASSERTION);
         copy(t, c == '\\' ? 2 : 1);
@@ -227,8 +240,10 @@ static bool translate_token(struct translator *t)
 bool re2_to_pcre2(struct str pattern, struct out *out, struct error *err)
 {
     struct translator t = {.rest = pattern, .out = out, .err = err};
-    while (t.rest.len)
-        if (!translate_token(&t))
-            return false;
-    return t.open_groups == 0 || fail(err, "missing )");
+    bool ok = true;
+    while (ok && t.rest.len)
+        ok = translate_token(&t);
+    ok = ok && (!t.open_groups.len || fail(err, "missing )"));
+    vec_deinit(&t.open_groups);
+    return ok;
 }
