@@ -6,10 +6,13 @@
 
 struct source_file {
     VEC(struct str) lines; /* without their line endings */
-    char *problem;         /* why there are none, or NULL */
+    char *path;            /* where it was found, or NULL */
+    char *problem;         /* why it was not, in pprof's words; or NULL */
+    char *advice;          /* with a problem: where it was looked for, and which flag would help */
     char *contents;
 };
 
+/* One thread at a time may use a finder. */
 struct source_finder;
 
 #define AUTO_SOURCE_FINDER CLEANUP(source_finder_destroy)

@@ -1,0 +1,63 @@
+#include "shell/history.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <readline/history.h>
+
+#include "util/error.h"
+
+enum { MAX_SAVED_LINES = 2000 };
+
+static char *history_path(void)
+{
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    if (state && state[0] == '/')
+        return xasprintf("%s/cprof/history", state);
+    return home && home[0] ? xasprintf("%s/.local/state/cprof/history", home) : NULL;
+}
+
+static bool create_private(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+    const int fd = open(path, O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600);
+    if (fd < 0) {
+        notice("the history will not be saved: %s: %s", path, strerror(errno));
+        return false;
+    }
+    /* A link to /dev/null is the customary way to have no history. */
+    struct stat status;
+    const bool usable = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && fchmod(fd, 0600) == 0;
+    close(fd);
+    return usable;
+}
+
+char *history_open(void)
+{
+    using_history();
+    char *path = history_path();
+    if (!path || !create_private(path)) {
+        free(path);
+        return NULL;
+    }
+    history_truncate_file(path, MAX_SAVED_LINES);
+    read_history(path);
+    return path;
+}
+
+void history_record(const char *path, struct str line)
+{
+    const HIST_ENTRY *last = history_get(history_base + history_length - 1);
+    AUTO_FREE char *text = str_dup(str_trim(line));
+    if (!*text || (last && strcmp(last->line, text) == 0))
+        return;
+    add_history(text);
+    if (path && line.ptr[0] != ' ')
+        append_history(1, path);
+}

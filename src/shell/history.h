@@ -1,0 +1,10 @@
+/* The commands of earlier runs, kept in $XDG_STATE_HOME/cprof/history for its owner alone. */
+#pragma once
+
+#include "util/str.h"
+
+/* Gives them to readline. Returns the file's path, to be freed; or NULL if none can be kept. */
+char *history_open(void);
+/* Adds a line, and at once saves it to `path` unless that is NULL or the line starts with a space.
+ */
+void history_record(const char *path, struct str line);

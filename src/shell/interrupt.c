@@ -1,0 +1,30 @@
+#include "shell/interrupt.h"
+
+#include <errno.h>
+#include <poll.h>
+
+volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int signal_number)
+{
+    (void)signal_number;
+    interrupted = true;
+}
+
+void interrupt_catch(void)
+{
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
+}
+
+bool interrupt_wait(int fd, int (*is_pending)(void))
+{
+    /* Signals are held from the test until the wait, so that none can slip in between. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    struct pollfd input = {fd, POLLIN, 0};
+    const bool ready = !interrupted && !(is_pending && is_pending()) &&
+                       (ppoll(&input, 1, NULL, &before) > 0 || errno != EINTR);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return ready;
+}

@@ -1,0 +1,16 @@
+/* Ctrl-C at a terminal, which ends what the shell is doing but not the shell. */
+#pragma once
+
+#include <signal.h>
+
+#include "util/base.h"
+
+/* Set by SIGINT once interrupt_catch() has been called. The prompt clears it. */
+extern volatile sig_atomic_t interrupted;
+
+void interrupt_catch(void);
+/*
+ * Waits for input on `fd`, or for any signal; `interrupted` or a true `is_pending()`, which may be
+ * NULL, counts as one. Returns whether a read would now return at once.
+ */
+bool interrupt_wait(int fd, int (*is_pending)(void));

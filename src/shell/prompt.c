@@ -1,0 +1,95 @@
+#include "shell/prompt.h"
+
+#include <locale.h>
+#include <unistd.h>
+
+#include <readline/readline.h>
+
+#include "shell/complete.h"
+#include "shell/interrupt.h"
+
+static const struct profile *completed_profile;
+static struct completion completion;
+
+/* Readline asks which characters end a word before it asks for matches. That depends on the line.
+ */
+static char *find_word_break(void)
+{
+    static char breaks[2];
+    completion_deinit(&completion);
+    completion_init(&completion, (struct str){rl_line_buffer, (size_t)rl_point}, completed_profile);
+    breaks[0] = completion.start ? rl_line_buffer[completion.start - 1] : ' ';
+    return breaks;
+}
+
+/* Readline frees the result: the replacement, and then the candidates if there are several. */
+static char **find_matches(const char *text, int start, int end)
+{
+    (void)text, (void)start, (void)end;
+    rl_attempted_completion_over = !completion.is_file;
+    rl_sort_completion_matches = completion.is_file;
+    if (!completion.common)
+        return NULL;
+    rl_completion_suppress_append = !completion.is_whole;
+    string_list matches = {0};
+    string_list_add(&matches, completion.common);
+    if (completion.candidates.len > 1) {
+        vec_append(&matches, completion.candidates.items, completion.candidates.len);
+        completion.candidates.len = 0;
+    }
+    vec_push(&matches, NULL);
+    return matches.items;
+}
+
+/*
+ * Ctrl-C becomes the keys that back out of a search or a question and then end the line. Unlike the
+ * usual longjmp(), that lets readline put its own state in order.
+ */
+static int read_key(FILE *terminal)
+{
+    while (!interrupt_wait(fileno(terminal), rl_pending_signal)) {
+        rl_check_signals();
+        if (interrupted)
+            return RL_ISSTATE(RL_STATE_READCMD) ? NEWLINE : ABORT_CHAR;
+    }
+    return rl_getc(terminal);
+}
+
+/* Readline needs the user's locale to edit UTF-8, and everything else needs the C locale. */
+static void use_users_locale(bool wanted)
+{
+    setlocale(LC_CTYPE, wanted ? "" : "C");
+}
+
+void prompt_init(FILE *terminal, const struct profile *profile)
+{
+    completed_profile = profile;
+    rl_readline_name = "cprof";
+    rl_instream = terminal;
+    rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
+    rl_change_environment = false;
+    rl_getc_function = read_key;
+    rl_completion_word_break_hook = find_word_break;
+    rl_attempted_completion_function = find_matches;
+    /* A default: .inputrc is read later. */
+    rl_variable_bind("show-all-if-unmodified", "on");
+    interrupt_catch();
+}
+
+char *prompt_read(void)
+{
+    if (interrupted)
+        fputc('\n', rl_outstream); /* after the terminal's "^C" */
+    interrupted = false;
+    use_users_locale(true);
+    char *text = readline("(pprof) ");
+    use_users_locale(false);
+    completion_deinit(&completion);
+    if (text && interrupted)
+        text[0] = '\0';
+    if (!text)
+        fputc('\n', rl_outstream);
+    fflush(rl_outstream);
+    interrupted = false;
+    return text;
+}

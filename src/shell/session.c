@@ -1,0 +1,179 @@
+#include "shell/session.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include <readline/tilde.h>
+
+#include "shell/about.h"
+#include "shell/job.h"
+#include "util/outfile.h"
+
+enum { DEFAULT_TOP_ROWS = 10 };
+
+#define SETS(setting, field) ((setting)->option->offset == offsetof(struct options, field))
+
+static bool sets_base(const struct setting *setting)
+{
+    return SETS(setting, base) || SETS(setting, diff_base);
+}
+
+/* Whether the statement asks for another difference than the one that is loaded. */
+static bool needs_rebase(const struct session *session, const struct statement *statement)
+{
+    vec_for_each (setting, &statement->settings)
+        if (sets_base(setting) || (SETS(setting, normalize) && session->data->base.names.len))
+            return true;
+    return false;
+}
+
+/* A list's first setting in a statement replaces it, and the others add to it. */
+static bool apply_setting(struct options *options, const struct setting *setting, bool first,
+                          struct error *err)
+{
+    const struct option *option = setting->option;
+    if (option->type == OPTION_SWITCHES && strcmp(setting->value, UNNAMED_CHOICE) == 0) {
+        for_each_choice (choice, option)
+            if (*choice->name && !option_set(options, option, str_of(choice->name), "false", err))
+                return false;
+        return true;
+    }
+    if (sets_base(setting) && strcmp(setting->value, "-") == 0)
+        return fail(err, "%s: standard input holds the commands", option->name);
+    if (sets_base(setting) && first) {
+        string_list_deinit(&options->base);
+        string_list_deinit(&options->diff_base);
+    }
+    const bool is_path =
+        sets_base(setting) || SETS(setting, output) || SETS(setting, query.source_path);
+    AUTO_FREE char *value = is_path ? tilde_expand(setting->value) : xstrdup(setting->value);
+    return (first ? option_set : option_add)(options, option, str_of(setting->name), value, err);
+}
+
+static bool apply_settings(struct options *options, const struct statement *statement,
+                           struct error *err)
+{
+    AUTO_FREE bool *seen = xcalloc(option_count, sizeof *seen);
+    vec_for_each (setting, &statement->settings) {
+        const size_t index = (size_t)(setting->option - option_table);
+        if (!apply_setting(options, setting, !seen[index], err))
+            return false;
+        seen[index] = true;
+    }
+    return true;
+}
+
+/*
+ * A person hears of a bad filter or unit at once. A script hears from each report that follows, as
+ * in pprof, so that it never gets an unfiltered report in place of the one that it asked for.
+ */
+static bool check_setting(const struct session *session, const struct options *options,
+                          const struct setting *setting, struct error *err)
+{
+    const struct profile *profile = &session->data->profile;
+    uint32_t column;
+    if (SETS(setting, query.sample_index))
+        return column_choose(profile, options->query.sample_index, &column, err);
+    const bool is_filter = setting->option->type == OPTION_LIST && setting->option->url;
+    if (!session->attended || !*setting->value || !(is_filter || SETS(setting, query.unit)))
+        return true;
+    AUTO_VIEW struct view view;
+    struct notation notation;
+    return view_init(&view, profile, &options->query, err) &&
+           (is_filter || report_notation(&view, options, &notation, err));
+}
+
+static bool keep_settings(struct session *session, const struct statement *statement,
+                          struct options *options, struct error *err)
+{
+    vec_for_each (setting, &statement->settings)
+        if (!check_setting(session, options, setting, err))
+            return false;
+    if (needs_rebase(session, statement) && !session->data->rebase(session->data, options, err))
+        return false;
+    const struct options previous = session->options;
+    session->options = *options;
+    *options = previous;
+    return true;
+}
+
+struct task {
+    const struct session *session;
+    const struct statement *statement;
+    const struct options *options;
+};
+
+static enum exit_status write_report(const void *context, struct out *out, struct error *err)
+{
+    const struct task *task = context;
+    const struct statement *statement = task->statement;
+    struct dataset *data = task->session->data;
+    if (needs_rebase(task->session, statement) && !data->rebase(data, task->options, err))
+        return EXIT_ERROR;
+    struct request request = {statement->report, statement->argument, data, task->options,
+                              .interactive = !statement->pipe};
+    if (!report_deliver(&request, out, err))
+        return EXIT_ERROR;
+    return request.tripped ? EXIT_TRIPPED : EXIT_DONE;
+}
+
+static bool describe(const struct task *task, struct out *out, struct error *err)
+{
+    if (task->statement->type == STATEMENT_HELP)
+        return about_help(task->session, task->statement->argument, out, err);
+    about_options(task->session, out);
+    return true;
+}
+
+static enum exit_status write_description(const void *context, struct out *out, struct error *err)
+{
+    const struct task *task = context;
+    const char *path = task->options->output;
+    if (!path)
+        return describe(task, out, err) && out_flush(out, err) ? EXIT_DONE : EXIT_ERROR;
+    CLEANUP(outfile_deinit) struct outfile file;
+    if (outfile_open(&file, path, err) && describe(task, &file.out, err) &&
+        outfile_commit(&file, err))
+        return EXIT_DONE;
+    error_prefix(err, "%s", path);
+    return EXIT_ERROR;
+}
+
+static bool produce_output(struct session *session, const struct statement *statement,
+                           struct options *options, struct error *err)
+{
+    const struct report_kind *kind = statement->report;
+    if (kind && kind->write == report_find(STR("top"))->write && options->nodecount == -1)
+        options->nodecount = DEFAULT_TOP_ROWS;
+
+    AUTO_OUT struct out out;
+    report_init_stdout(&out, options);
+    if (statement->pipe || (!kind && !session->attended)) {
+        /* As in pprof, a script's standard output holds nothing but reports. */
+        out_init_fd(&out, statement->pipe ? STDOUT_FILENO : STDERR_FILENO);
+        out.color = options->color == COLOR_ALWAYS;
+    }
+    const struct task task = {session, statement, options};
+    const struct job job = {kind ? write_report : write_description, &task, statement->pipe,
+                            session->attended, .opens_window = kind && kind->viewer};
+    /* A base that is given to one command goes away with the child that loaded it. */
+    const bool apart = session->attended || statement->pipe || needs_rebase(session, statement);
+    const enum exit_status status = apart ? job_run(&job, &out, err) : job.write(&task, &out, err);
+    session->tripped |= status == EXIT_TRIPPED;
+    return status != EXIT_ERROR;
+}
+
+bool session_execute(struct session *session, const struct statement *statement, struct error *err)
+{
+    if (statement->type == STATEMENT_NOTHING || statement->type == STATEMENT_QUIT)
+        return true;
+    AUTO_OPTIONS struct options options;
+    options_init_copy(&options, &session->options);
+    if (statement->pipe || (statement->type != STATEMENT_SET && !statement->report)) {
+        free(options.output);
+        options.output = NULL;
+    }
+    return apply_settings(&options, statement, err) &&
+           (statement->type == STATEMENT_SET ? keep_settings : produce_output)(session, statement,
+                                                                               &options, err);
+}
