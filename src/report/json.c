@@ -80,6 +80,26 @@ void json_double(struct json *json, const char *key, double value)
         out_puts(json->out, "null");
 }
 
+void out_number(struct out *out, long double value)
+{
+    if (fabsl(value) < 0x1p63L && value == (int64_t)value)
+        out_int(out, (int64_t)value, 0);
+    else
+        out_printf(out, fabsl(value) < 1e14L ? "%.15Lg" : "%.0Lf", value);
+}
+
+void json_number(struct json *json, const char *key, long double value)
+{
+    begin_value(json, key);
+    out_number(json->out, value);
+}
+
+void json_verbatim(struct json *json, const char *key, struct str text)
+{
+    begin_value(json, key);
+    out_str(json->out, text);
+}
+
 void json_bool(struct json *json, const char *key, bool value)
 {
     begin_value(json, key);

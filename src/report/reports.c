@@ -1,3 +1,4 @@
+#include "report/data.h"
 #include "report/flames.h"
 #include "report/native.h"
 #include "report/writers.h"
@@ -9,19 +10,27 @@ static const struct viewer evince = {"evince", NULL, "evince"};
 static const struct viewer gv = {"gv", "--noantialias", "gv"};
 
 #define DRAWN(format) .write = write_dot, .graphviz = (format), .extension = (format)
+#define IN_JSON(writer) .write_data = (writer), .formats = 1U << FORMAT_JSON
+#define IN_ALL_FORMATS(writer)                                                                     \
+    .write_data = (writer), .formats = 1U << FORMAT_JSON | 1U << FORMAT_CSV | 1U << FORMAT_MARKDOWN
 
 const struct report_kind report_table[] = {
-    {"top", NULL, "The functions that cost most", .write = write_top, .common = true},
+    {"top", NULL, "The functions that cost most", .write = write_top,
+     IN_ALL_FORMATS(write_top_data), .common = true},
+    {"compare", NULL, "What changed from OLD to NEW, and whether that is beyond noise",
+     .write = write_compare, IN_ALL_FORMATS(write_compare), .common = true, .compares = true},
     {"list", "REGEX", "The source of matching functions, with the cost of each line",
-     .write = write_list, .common = true},
+     .write = write_list, IN_JSON(write_list_json), .common = true},
     {"peek", "REGEX", "The callers and callees of matching functions", .write = write_peek,
-     .common = true},
+     IN_JSON(write_peek_json), .common = true},
     {"web", NULL, "Open the call graph in a browser", DRAWN("svg"), .viewer = &browser,
      .common = true},
-    {"text", NULL, "The same as top", .write = write_top},
-    {"tree", NULL, "Each function with its callers and callees", .write = write_tree},
-    {"traces", NULL, "Every sample's stack", .write = write_traces},
-    {"tags", NULL, "The cost of each value of each label", .write = write_tags},
+    {"text", NULL, "The same as top", .write = write_top, IN_ALL_FORMATS(write_top_data)},
+    {"tree", NULL, "Each function with its callers and callees", .write = write_tree,
+     IN_JSON(write_tree_json)},
+    {"traces", NULL, "Every sample's stack", .write = write_traces, IN_JSON(write_traces_json)},
+    {"tags", NULL, "The cost of each value of each label", .write = write_tags,
+     IN_ALL_FORMATS(write_tags_data)},
     {"comments", NULL, "The profile's comments", .write = write_comments},
     {"raw", NULL, "The whole profile as text", .write = write_raw},
     {"proto", NULL, "The profile, merged and filtered, as profile.proto", .write = write_proto,

@@ -1,4 +1,5 @@
-#include "report/writers.h"
+/* -traces, as text and as JSON. */
+#include "report/data.h"
 
 #define RULE "-----------+-------------------------------------------------------\n"
 
@@ -53,10 +54,16 @@ static struct str labels_text(struct snippets *sets, const struct view *view, ui
     return sets->made[set];
 }
 
+/* The index of an entry's snippet. */
+static size_t frame_index(uint32_t entry)
+{
+    return (size_t)entry_id(entry) * 2 + (entry & ENTRY_INLINED);
+}
+
 /* A frame's whole line, with spaces where the leaf has its value. */
 static struct str frame_text(struct snippets *frames, struct nodes *nodes, uint32_t entry)
 {
-    const size_t index = (size_t)entry_id(entry) * 2 + (entry & ENTRY_INLINED);
+    const size_t index = frame_index(entry);
     if (unlikely(!frames->made[index].ptr)) {
         out_repeat(&frames->text, ' ', VALUE_WIDTH + 3);
         out_text(&frames->text, nodes_label(nodes, entry_id(entry)));
@@ -66,36 +73,118 @@ static struct str frame_text(struct snippets *frames, struct nodes *nodes, uint3
     return frames->made[index];
 }
 
+struct traces {
+    struct nodes nodes;
+    struct snippets frames, sets;
+    index_vec stack;
+};
+
+static void traces_init(struct traces *t, const struct report *report)
+{
+    struct node_shape shape = report_node_shape(report);
+    shape.recorded_paths = true;
+    *t = (struct traces){0};
+    nodes_init(&t->nodes, &report->view, shape);
+    t->frames.made = xcalloc(t->nodes.list.len * 2, sizeof(struct str));
+    t->sets.made = xcalloc(report->view.profile.label_sets.len, sizeof(struct str));
+}
+
+static void traces_deinit(struct traces *t)
+{
+    nodes_deinit(&t->nodes);
+    snippets_deinit(&t->frames);
+    snippets_deinit(&t->sets);
+    vec_deinit(&t->stack);
+}
+
 bool write_traces(struct report *report, struct error *err)
 {
     (void)err;
     const struct view *view = &report->view;
     const struct profile *p = &view->profile;
     struct out *out = report->out;
-    struct node_shape shape = report_node_shape(report);
-    shape.recorded_paths = true;
-    AUTO_NODES struct nodes nodes;
-    nodes_init(&nodes, view, shape);
-    CLEANUP(snippets_deinit)
-    struct snippets frames = {.made = xcalloc(nodes.list.len * 2, sizeof(struct str))};
-    CLEANUP(snippets_deinit)
-    struct snippets sets = {.made = xcalloc(p->label_sets.len, sizeof(struct str))};
-    AUTO_VEC index_vec stack = {0};
-    legend_profile(report, &frames.text);
-    out_str(out, frames.text.len ? out_contents(&frames.text) : STR("\n"));
-    out_clear(&frames.text);
+    CLEANUP(traces_deinit) struct traces t;
+    traces_init(&t, report);
+    AUTO_OUT struct out legend = {0};
+    legend_profile(report, &legend);
+    out_str(out, legend.len ? out_contents(&legend) : STR("\n"));
     for (size_t sample = 0; sample < p->samples.len && !out->write_errno; sample++) {
-        stack_expand(&nodes.map, p, sample, &stack);
-        if (!stack.len)
+        stack_expand(&t.nodes.map, p, sample, &t.stack);
+        if (!t.stack.len)
             continue;
         out_str(out, STR(RULE));
-        out_str(out, labels_text(&sets, view, p->samples.items[sample].labels));
+        out_str(out, labels_text(&t.sets, view, p->samples.items[sample].labels));
         out_value(out, &report->notation, weight_value(view, sample_weight(view, sample)),
                   VALUE_WIDTH);
-        out_str(out, str_drop(frame_text(&frames, &nodes, stack.items[0]), VALUE_WIDTH));
-        for (size_t i = 1; i < stack.len; i++)
-            out_str(out, frame_text(&frames, &nodes, stack.items[i]));
+        out_str(out, str_drop(frame_text(&t.frames, &t.nodes, t.stack.items[0]), VALUE_WIDTH));
+        for (size_t i = 1; i < t.stack.len; i++)
+            out_str(out, frame_text(&t.frames, &t.nodes, t.stack.items[i]));
     }
     out_puts(out, RULE);
+    return true;
+}
+
+static struct str labels_json(struct snippets *sets, const struct view *view, uint32_t set)
+{
+    if (sets->made[set].ptr)
+        return sets->made[set];
+    struct json json = {.out = &sets->text};
+    json_open(&json, NULL, '[');
+    for_each_label (label, &view->profile, set) {
+        json_open(&json, NULL, '{');
+        json_string(&json, "key", view_string(view, label->key));
+        if (label->text) {
+            json_string(&json, "value", view_string(view, label->text));
+        } else {
+            json_int(&json, "value", label->number);
+            json_string(&json, "unit", label_unit(view, label));
+        }
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    snippet_keep(sets, set);
+    return sets->made[set];
+}
+
+static struct str frame_json(struct snippets *frames, struct nodes *nodes, uint32_t entry)
+{
+    const size_t index = frame_index(entry);
+    if (unlikely(!frames->made[index].ptr)) {
+        struct json json = {.out = &frames->text};
+        json_open(&json, NULL, '{');
+        data_node(&json, nodes, entry_id(entry));
+        if (entry & ENTRY_INLINED)
+            json_bool(&json, "inlined", true);
+        json_close(&json, '}');
+        snippet_keep(frames, index);
+    }
+    return frames->made[index];
+}
+
+bool write_traces_json(struct report *report, struct error *err)
+{
+    (void)err;
+    const struct view *view = &report->view;
+    const struct profile *p = &view->profile;
+    CLEANUP(traces_deinit) struct traces t;
+    traces_init(&t, report);
+    struct json json = data_begin_report(report, "traces");
+    json_open(&json, "samples", '[');
+    for (size_t sample = 0; sample < p->samples.len && !json.out->write_errno; sample++) {
+        stack_expand(&t.nodes.map, p, sample, &t.stack);
+        if (!t.stack.len)
+            continue;
+        json_open(&json, NULL, '{');
+        json_number(&json, "value",
+                    data_value(report, weight_value(view, sample_weight(view, sample))));
+        json_verbatim(&json, "labels", labels_json(&t.sets, view, p->samples.items[sample].labels));
+        json_open(&json, "stack", '[');
+        vec_for_each (entry, &t.stack)
+            json_verbatim(&json, NULL, frame_json(&t.frames, &t.nodes, *entry));
+        json_close(&json, ']');
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    data_end(&json);
     return true;
 }

@@ -1,0 +1,21 @@
+/* GitHub's Markdown, for a comment on a pull request. */
+#pragma once
+
+#include "util/out.h"
+
+/* Writes any text as a code span, in which nothing links, mentions or formats. Cuts a long one. */
+void out_markdown_code(struct out *out, struct str text);
+/* The same inside a table. */
+void out_markdown_cell(struct out *out, struct str text);
+
+/*
+ * A comment holds 65,536 characters, so a page is built in a memory buffer, and its tables end
+ * when this says so.
+ */
+static inline bool markdown_is_full(const struct out *page)
+{
+    return page->len > 56000;
+}
+
+/* Says, if it is so, that rows were left out for lack of room. */
+void out_markdown_omitted(struct out *page, size_t rows);
