@@ -1,9 +1,13 @@
 #include "symbols/symbolize.h"
 
+#include <ctype.h>
 #include <fcntl.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "symbols/binary.h"
+#include "symbols/resolve.h"
+#include "symbols/search.h"
 
 static bool apply_mode_word(struct symbol_mode *mode, struct str word)
 {
@@ -32,7 +36,10 @@ static bool apply_mode_word(struct symbol_mode *mode, struct str word)
 bool symbol_mode_parse(const char *text, struct symbol_mode *mode, struct error *err)
 {
     *mode = (struct symbol_mode){.enabled = true, .local = true, .remote = true};
-    for (struct str rest = str_of(text), word; str_next_field(&rest, ':', &word);)
+    AUTO_FREE char *lower = str_dup(str_of(text));
+    for (char *c = lower; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    for (struct str rest = str_of(lower), word; str_next_field(&rest, ':', &word);)
         if (!apply_mode_word(mode, word))
             return fail(err,
                         "symbolize: '%.*s' is not one of none, local, fastlocal, remote, force "
@@ -62,21 +69,96 @@ bool is_binary_file(const char *path)
     return false;
 }
 
+static void use_file(struct profile *profile, struct mapping *mapping, const char *path)
+{
+    mapping->file = pool_intern(&profile->strings, str_of(path));
+}
+
+static const char *build_id_of(const struct profile *profile, const struct mapping *mapping)
+{
+    return profile_string(profile, mapping->build_id).ptr;
+}
+
+/* Returns whether the main program was among those found. */
+static bool use_binary_path(struct profile *profile)
+{
+    CLEANUP(string_list_deinit) string_list folders = {0};
+    search_folders(&folders);
+    bool found_main = false;
+    for (size_t i = 0; folders.len && i < profile->mappings.len; i++) {
+        struct mapping *mapping = &profile->mappings.items[i];
+        AUTO_ELF_FILE struct elf_file *file = search_binary(
+            &folders, profile_string(profile, mapping->file), build_id_of(profile, mapping));
+        if (file)
+            use_file(profile, mapping, file->path);
+        found_main |= file && i == 0;
+    }
+    return found_main;
+}
+
+static bool main_lacks_names(const struct profile *profile)
+{
+    vec_for_each (location, &profile->locations)
+        if (location->mapping == 0 && location_lacks_name(profile, location))
+            return true;
+    return false;
+}
+
+/* The binary on the command line is the main program, unless its build ID is a library's. */
+static bool use_named_binary(struct profile *profile, const char *path, struct error *err)
+{
+    struct mapping *main = profile->mappings.items;
+    /* A file that cannot be read is reported when it is needed. */
+    AUTO_ELF_FILE struct elf_file *file = elf_file_create(path, err);
+    bool claimed = false;
+    vec_for_each (mapping, &profile->mappings) {
+        if (file && build_id_matches(file, build_id_of(profile, mapping))) {
+            use_file(profile, mapping, path);
+            claimed = true;
+        }
+    }
+    if (claimed)
+        return true;
+    if (file && !build_id_check(file, build_id_of(profile, main), err))
+        return false;
+    const struct mapping recorded = *main;
+    vec_for_each (mapping, &profile->mappings)
+        if (mapping == main || (recorded.file && same_binary(mapping, &recorded)))
+            use_file(profile, mapping, path);
+    return true;
+}
+
 bool symbols_locate(struct profile *profile, const struct symbol_options *options,
                     struct error *err)
 {
-    (void)err;
-    struct mapping *main = &profile->mappings.items[0];
-    if (options->binary)
-        main->file = pool_intern(&profile->strings, str_of(options->binary));
+    struct symbol_mode mode;
+    if (!symbol_mode_parse(options->mode, &mode, err))
+        return false;
+    struct mapping *main = profile->mappings.items;
     if (!main->build_id)
         main->build_id = pool_intern(&profile->strings, str_of(options->build_id));
+    const bool found_main = use_binary_path(profile);
+    if (options->binary && !mode.enabled)
+        use_file(profile, main, options->binary);
+    if (!options->binary || !mode.enabled || use_named_binary(profile, options->binary, err))
+        return true;
+    /* The base of a diff is often of an older build, and does well without the binary. */
+    if (!found_main && mode.local && (mode.force || main_lacks_names(profile)))
+        return false;
+    error_prefix(err, "not using the binary");
+    notice_once(err->message);
     return true;
 }
 
 bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
                      struct error *err)
 {
-    (void)profile, (void)options, (void)err;
+    struct symbol_mode mode;
+    if (!symbol_mode_parse(options->mode, &mode, err))
+        return false;
+    if (mode.enabled) {
+        resolve_addresses(profile, &mode, options->quiet);
+        demangle_functions(profile, mode.demangling, mode.force);
+    }
     return true;
 }

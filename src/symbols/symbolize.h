@@ -1,7 +1,7 @@
 /* Gives names to the addresses in a profile, from the binaries that it was recorded on. */
 #pragma once
 
-#include "profile/profile.h"
+#include "symbols/demangle.h"
 
 /* Each string may be NULL. */
 struct symbol_options {
@@ -11,8 +11,6 @@ struct symbol_options {
     const char *tools;    /* -tools */
     bool quiet;           /* do not say what stays unnamed: another source of names comes next */
 };
-
-enum demangling { DEMANGLE_SIMPLE, DEMANGLE_TEMPLATES, DEMANGLE_FULL, DEMANGLE_NONE };
 
 /* What -symbolize asks for. For "none", `enabled` is false. */
 struct symbol_mode {
@@ -25,10 +23,15 @@ MUST_CHECK bool symbol_mode_parse(const char *text, struct symbol_mode *mode, st
 /* Whether a regular file starts like an ELF, Mach-O or PE binary. */
 bool is_binary_file(const char *path);
 
-/* Points the mappings at the binaries to use. It runs on each input, on any thread, before merging.
+/*
+ * Points the mappings at the binaries to use. It runs on each input, on any thread, before merging.
+ * It fails if the profile needs the binary that the user named, and that is of another build.
  */
 MUST_CHECK bool symbols_locate(struct profile *profile, const struct symbol_options *options,
                                struct error *err);
-/* Names the addresses that have no name, and demangles. It runs on a merged profile, or a run. */
+/*
+ * Names the addresses that have no name, and demangles. It runs on a merged profile or a run, on
+ * any thread, and may run again. A missing or damaged binary is a warning.
+ */
 MUST_CHECK bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
                                 struct error *err);

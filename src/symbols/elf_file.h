@@ -1,0 +1,73 @@
+/* One ELF file, read through libelf. What it hands out lives until the file is destroyed. */
+#pragma once
+
+#include "util/error.h"
+#include "util/str.h"
+#include "util/vec.h"
+
+/* A part of the file that is loaded into memory. */
+struct segment {
+    uint64_t address, size;
+    uint64_t offset, file_size;
+    bool executable;
+};
+
+struct section {
+    const char *name;
+    uint64_t address, size;
+    struct str bytes; /* as stored; empty if the section takes no room in the file */
+    bool executable;
+};
+
+/* A named run of code. */
+struct symbol {
+    uint64_t start, end;
+    struct str name;
+    bool sized;     /* otherwise it is a label, and `end` is only how far it may reach */
+    bool secondary; /* from a separate debug file */
+};
+
+typedef VEC(struct symbol) symbol_vec;
+
+struct elf_file {
+    char *path;
+    char *build_id, *go_build_id; /* in hex, or NULL */
+    uint16_t type, machine;       /* ET_ and EM_ values */
+    struct str bytes;
+    VEC(struct segment) segments;
+    VEC(struct section) sections; /* by ELF's own index */
+    struct Elf *elf;
+    int fd;
+};
+
+#define AUTO_ELF_FILE CLEANUP(elf_file_destroy)
+
+/* Opens nothing but a regular file. NULL on failure; the error does not name the path. */
+struct elf_file *elf_file_create(const char *path, struct error *err);
+/* Frees `*file`, which may be NULL, and leaves NULL. */
+void elf_file_destroy(struct elf_file **file);
+
+/* Appends the code symbols of the full table or the dynamic one, in the table's order. */
+void elf_file_read_symbols(const struct elf_file *file, bool dynamic, symbol_vec *symbols);
+
+/* The section of this name, or one that is all zeros. */
+static inline struct section elf_file_section(const struct elf_file *file, const char *name)
+{
+    vec_for_each (section, &file->sections)
+        if (strcmp(section->name, name) == 0)
+            return *section;
+    return (struct section){0};
+}
+
+static inline bool elf_file_has_dwarf(const struct elf_file *file)
+{
+    return elf_file_section(file, ".debug_info").bytes.len ||
+           elf_file_section(file, ".zdebug_info").bytes.len;
+}
+
+/* A separate debug file has the headers of the code, but not its bytes. */
+static inline bool elf_file_is_debug_only(const struct elf_file *file)
+{
+    const struct section text = elf_file_section(file, ".text");
+    return text.size && !text.bytes.len;
+}

@@ -1,0 +1,155 @@
+#include "symbols/resolve.h"
+
+#include "symbols/binary.h"
+#include "symbols/search.h"
+#include "util/path.h"
+
+struct resolver {
+    struct profile *profile;
+    const struct symbol_mode *mode;
+    VEC(struct wanted_binary) binaries;
+    struct key_set binary_keys;
+    struct table functions; /* over the profile's, once there is one to add */
+};
+
+/* Memory that no file backs. A kernel has such a name too, but its image can be found. */
+static bool is_fileless(struct str path)
+{
+    if (str_starts_with(path, STR("[kernel")))
+        return false;
+    return str_starts_with(path, STR("[")) || str_starts_with(path, STR("//anon")) ||
+           str_starts_with(path_base(path), STR("linux-vdso")) ||
+           str_starts_with(path, STR("/dev/dri/")) || str_starts_with(path, STR("/memfd:"));
+}
+
+static bool is_wanted(const struct resolver *r, const struct location *location)
+{
+    const struct profile *p = r->profile;
+    if (!location->address || location->mapping == NO_INDEX)
+        return false;
+    if (r->mode->force || location_lacks_name(p, location))
+        return true;
+    /* Bare names gain lines, if a build ID vouches for the binary. */
+    const struct mapping *m = &p->mappings.items[location->mapping];
+    return !m->has_functions && !m->has_filenames && !m->has_line_numbers && m->build_id &&
+           !p->lines.items[location->lines.first].number;
+}
+
+static void collect_wanted(struct resolver *r)
+{
+    const struct profile *p = r->profile;
+    vec_for_each (location, &p->locations) {
+        if (likely(!is_wanted(r, location)))
+            continue;
+        const struct mapping *m = &p->mappings.items[location->mapping];
+        if (is_fileless(profile_string(p, m->file)))
+            continue;
+        const uint32_t index = key_set_add(&r->binary_keys, key_of_pair(m->file, m->build_id));
+        if (index == r->binaries.len)
+            vec_push(&r->binaries, (struct wanted_binary){.mapping = location->mapping});
+        vec_push(&r->binaries.items[index].locations, (uint32_t)(location - p->locations.items));
+    }
+}
+
+/* Whether `frames` say at least as much as the location does. */
+static bool is_no_worse(const struct profile *p, const struct location *location,
+                        const struct frame *frames, size_t count)
+{
+    if (count < location->lines.count)
+        return false;
+    if (!location->lines.count)
+        return true;
+    const struct line *known = &p->lines.items[location->lines.first];
+    const struct function *function = line_function(p, known);
+    return !function->name ||
+           ((frames->line || !known->number) && (frames->file || !function->file) &&
+            (frames->start_line || !function->start_line));
+}
+
+static uint32_t add_function(struct resolver *r, const struct frame_table *table,
+                             const struct frame *frame)
+{
+    struct profile *p = r->profile;
+    if (!r->functions.count)
+        vec_for_each (known, &p->functions)
+            table_add(&r->functions, hash_bytes(known, sizeof *known),
+                      (size_t)(known - p->functions.items));
+    const string_id name = pool_intern(&p->strings, pool_get(&table->strings, frame->function));
+    const struct function function = {
+        name, name, pool_intern(&p->strings, pool_get(&table->strings, frame->file)),
+        frame->start_line};
+    return table_intern(&r->functions, &p->functions, &function);
+}
+
+static void set_lines(struct resolver *r, struct location *location,
+                      const struct frame_table *table, struct span stack)
+{
+    struct profile *p = r->profile;
+    if (!stack.count || !is_no_worse(p, location, table->frames.items + stack.first, stack.count))
+        return;
+    struct mapping *mapping = &p->mappings.items[location->mapping];
+    location->lines = (struct span){(uint32_t)p->lines.len, stack.count};
+    location->folded = false;
+    span_for_each (frame, &table->frames, stack) {
+        vec_push(&p->lines,
+                 (struct line){add_function(r, table, frame), frame->column, frame->line});
+        mapping->has_functions = true;
+        mapping->has_filenames |= frame->file != 0;
+        mapping->has_line_numbers |= frame->line != 0;
+        mapping->has_inline_frames |= frame->line != 0;
+    }
+}
+
+static bool resolve_binary(struct resolver *r, struct wanted_binary *wanted, struct error *err)
+{
+    struct profile *p = r->profile;
+    AUTO_BINARY struct binary binary;
+    wanted->opened = binary_init(&binary, p, &p->mappings.items[wanted->mapping], NEED_NAMES, err);
+    if (!wanted->opened)
+        return false;
+    const string_id build_id = pool_intern(&p->strings, str_of(binary.file->build_id));
+    AUTO_VEC VEC(uint64_t) addresses = {0};
+    uint32_t mapping = NO_INDEX;
+    uint64_t bias = 0;
+    vec_for_each (index, &wanted->locations) {
+        const struct location *location = &p->locations.items[*index];
+        if (location->mapping != mapping) {
+            mapping = location->mapping;
+            struct mapping *m = &p->mappings.items[mapping];
+            bias = binary_bias(&binary, m);
+            m->build_id = m->build_id ? m->build_id : build_id;
+        }
+        vec_push(&addresses, location->address - bias);
+    }
+    AUTO_FRAME_TABLE struct frame_table table;
+    frame_table_init(&table, addresses.items, addresses.len);
+    const bool whole = binary_find_frames(&binary, &table, r->mode->fast, err);
+    for (size_t i = 0; i < addresses.len; i++)
+        set_lines(r, &p->locations.items[wanted->locations.items[i]], &table,
+                  frame_table_find(&table, addresses.items[i]));
+    return whole;
+}
+
+void resolve_addresses(struct profile *profile, const struct symbol_mode *mode, bool quiet)
+{
+    struct resolver r = {profile, mode};
+    collect_wanted(&r);
+    vec_for_each (wanted, &r.binaries) {
+        struct error err;
+        if (!mode->local || resolve_binary(&r, wanted, &err))
+            continue;
+        wanted->problem = xstrdup(err.message);
+        /* These would otherwise pass in silence, as every address may well have a name. */
+        if (wanted->opened || mode->force)
+            notice_once(err.message);
+    }
+    if (!quiet && r.binaries.len)
+        report_unnamed(profile, r.binaries.items, r.binaries.len);
+    vec_for_each (wanted, &r.binaries) {
+        vec_deinit(&wanted->locations);
+        free(wanted->problem);
+    }
+    vec_deinit(&r.binaries);
+    key_set_deinit(&r.binary_keys);
+    table_deinit(&r.functions);
+}
