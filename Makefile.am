@@ -48,7 +48,10 @@ libcprof_a_SOURCES = \
 	src/util/vec.h \
 	src/profile/builder.c \
 	src/profile/builder.h \
+	src/profile/import.h \
 	src/profile/merge.c \
+	src/profile/merge_header.c \
+	src/profile/merge_samples.c \
 	src/profile/merge.h \
 	src/profile/names.c \
 	src/profile/names.h \

@@ -10,7 +10,12 @@
 #include "util/parallel.h"
 #include "util/path.h"
 
-enum { PROGRESS_AFTER_MS = 1000, PROGRESS_EVERY_MS = 100, WAITING_PER_WORKER = 2 };
+enum {
+    PROGRESS_AFTER_MS = 1000,
+    PROGRESS_EVERY_MS = 100,
+    WAITING_PER_WORKER = 2,
+    LARGE_TOTAL_SIZE = 1 << 20
+};
 
 static bool is_directory(const char *path)
 {
@@ -185,8 +190,19 @@ static void load_one(void *context, unsigned worker, size_t index, size_t end)
     pthread_mutex_unlock(&l->lock);
 }
 
+static bool are_large(const string_list *names)
+{
+    off_t size = 0;
+    struct stat status;
+    for (size_t i = 0; i < names->len && size < LARGE_TOTAL_SIZE; i++)
+        size += stat(names->items[i], &status) == 0 ? status.st_size : 0;
+    return size >= LARGE_TOTAL_SIZE;
+}
+
 bool fleet_load(const struct fleet *fleet, struct error *err)
 {
+    if (are_large(fleet->names))
+        memory_expect_much();
     const size_t count = fleet->names->len;
     const unsigned cores = parallel_workers_for(count, 1), workers = MAX(cores, fleet->min_workers);
     struct loading l = {

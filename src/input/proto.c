@@ -11,7 +11,7 @@
 
 enum { MAX_FIELD_HEADER = 2 * MAX_VARINT_SIZE + 2 };
 
-/* Bit i is set if byte i of `bytes[0..size)` ends a varint. It reads whole words. */
+/* Bit i is set if byte i of `bytes[0..size)` ends a varint. Bits past `size` are arbitrary. */
 static ALWAYS_INLINE uint64_t varint_ends(const uint8_t *bytes, size_t size)
 {
     uint64_t ends = 0;
@@ -23,7 +23,7 @@ static ALWAYS_INLINE uint64_t varint_ends(const uint8_t *bytes, size_t size)
             ends |= (clear * 0x0002040810204081U >> 56) << word;
         }
     }
-    return ends & (UINT64_MAX >> (64 - size));
+    return ends;
 }
 
 /*
@@ -36,8 +36,9 @@ static ALWAYS_INLINE uint32_t *decode_short_ids(struct cursor *c, uint32_t *fram
 {
     static const uint32_t payload_bits[] = {0x7f, 0x7f7f, 0x7f7f7f, 0x7f7f7f7f};
     const size_t size = MIN(cursor_left(c), 64);
-    uint64_t ends = varint_ends(c->pos, size);
-    const uint64_t inner = ~ends & (UINT64_MAX >> (64 - size));
+    const uint64_t present = UINT64_MAX >> (-size & 63);
+    uint64_t ends = varint_ends(c->pos, size) & present;
+    const uint64_t inner = ~ends & present;
     if (unlikely(inner & inner >> 1 & inner >> 2 & inner >> 3))
         return frame;
     size_t start = 0;

@@ -47,6 +47,31 @@ static inline uint32_t sample_hash(const uint32_t *stack, size_t depth, uint32_t
     return hash_bytes(stack, depth * sizeof *stack) + labels * 0x9e3779b1U;
 }
 
+enum { PREFETCH_STEPS = 3 };
+
+/*
+ * Starts to fetch what merging a sample of this hash will read: at step 0 its slot in the table,
+ * at step 1 the sample there, and at step 2 that sample's stack. Each step reads the one before.
+ */
+static inline void builder_prefetch_sample(const struct builder *builder, uint32_t hash,
+                                           size_t step)
+{
+    const struct profile *p = &builder->profile;
+    if (step == 0) {
+        table_prefetch(&builder->samples, hash);
+        return;
+    }
+    const uint32_t at = table_find(&builder->samples, hash, index, true);
+    if (at != NO_INDEX && step == 1) {
+        __builtin_prefetch(&p->samples.items[at]);
+        __builtin_prefetch(sample_values(p, at));
+    } else if (at != NO_INDEX) {
+        __builtin_prefetch(p->frames.items + p->samples.items[at].stack.first);
+        __builtin_prefetch(p->frames.items + p->samples.items[at].stack.first +
+                           p->samples.items[at].stack.count);
+    }
+}
+
 /* builder_merge_sample() for a caller that has computed sample_hash() ahead. */
 void builder_merge_hashed_sample(struct builder *builder, uint32_t hash, const uint32_t *stack,
                                  size_t depth, uint32_t labels, const int64_t *values);

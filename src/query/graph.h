@@ -29,8 +29,7 @@ struct tag {
     uint32_t vertex;
     string_id labels; /* "key:value" for each, in order, separated by line breaks; may be empty */
     string_id size;   /* the "bytes" label as it is shown, or empty in the tag for all sizes */
-    string_id unit;
-    int64_t number;
+    const struct label *size_label; /* the first that is shown as `size` */
     struct cost cost;
 };
 

@@ -5,6 +5,9 @@
 #include "profile/quantity.h"
 #include "query/graph.h"
 #include "util/groups.h"
+#include "util/parallel.h"
+
+enum { MEMBERS_PER_WORKER = 4000 };
 
 /* A label set's or a sample's part in a tag. */
 struct membership {
@@ -12,17 +15,31 @@ struct membership {
     const struct label *size;
 };
 
+/* A vertex's part in the group at hand. */
+struct tag_sum {
+    struct cost cost;
+    const struct label *size;
+    uint32_t vertex;
+    uint32_t last_visit; /* the last membership that reached it, plus one */
+};
+
+struct tag_worker {
+    struct tag_sum *sums; /* by slot */
+    index_vec touched, stack;
+    VEC(struct tag) tags;
+} __attribute__((aligned(64)));
+
 struct tagging {
     struct graph *graph;
     struct pool *strings;
+    uint64_t least;
+    uint32_t *slots;       /* by vertex; all that are not shown share slot 0 */
     struct key_set groups; /* pairs of `labels` and `size`, as in struct tag */
     VEC(struct membership) of_sets, of_samples;
-    index_vec set_starts;
+    uint32_t *order, *starts; /* `of_samples` by group */
+    index_vec set_starts, pairs;
     struct out scratch;
-    struct tag *sums;     /* by vertex, for the group at hand */
-    uint32_t *last_visit; /* by vertex: the last membership that reached it, plus one */
-    bool *shown;
-    index_vec touched, stack;
+    struct tag_worker workers[MAX_WORKERS];
 };
 
 static int compare_strings(const void *a, const void *b, void *strings)
@@ -34,7 +51,7 @@ static int compare_strings(const void *a, const void *b, void *strings)
 static string_id joined_text_labels(struct tagging *t, uint32_t set)
 {
     const struct profile *p = &t->graph->nodes->view->profile;
-    index_vec *pairs = &t->touched;
+    index_vec *pairs = &t->pairs;
     pairs->len = 0;
     for_each_label (label, p, set) {
         if (!label->text || str_is(profile_string(p, label->key), BASE_LABEL))
@@ -89,96 +106,109 @@ static void find_memberships(struct tagging *t)
     }
 }
 
-/* Puts the sample's vertices in `t->stack`, as entries. */
-static void expand_vertices(struct tagging *t, uint32_t sample)
+/* Puts the sample's vertices in `stack`, as entries. */
+static void expand_vertices(const struct graph *graph, uint32_t sample, index_vec *stack)
 {
-    const struct graph *graph = t->graph;
     if (!graph->tree.leaves) {
-        stack_expand(&graph->nodes->map, &graph->nodes->view->profile, sample, &t->stack);
+        stack_expand(&graph->nodes->map, &graph->nodes->view->profile, sample, stack);
         return;
     }
-    t->stack.len = 0;
+    stack->len = 0;
     for (uint32_t at = graph->tree.leaves[sample]; at != NO_INDEX;
          at = graph->tree.branches.items[at].parent)
-        vec_push(&t->stack, entry_of(at, 0));
+        vec_push(stack, entry_of(at, 0));
 }
 
-/* Memberships are visited in rising order, and the group's first is `group_start`. */
-static void add_member(struct tagging *t, const struct membership *member, uint32_t visit,
+/* Each worker visits memberships in rising order, and this group's first is `group_start`. */
+static void add_member(const struct tagging *t, struct tag_worker *w, uint32_t visit,
                        uint32_t group_start)
 {
-    const struct view *view = t->graph->nodes->view;
-    const struct weight weight = sample_weight(view, member->sample);
-    expand_vertices(t, member->sample);
-    vec_for_each (entry, &t->stack) {
-        const uint32_t vertex = entry_id(*entry);
-        if (!t->shown[vertex] || t->last_visit[vertex] == visit + 1)
-            continue;
-        struct tag *sum = &t->sums[vertex];
-        if (t->last_visit[vertex] <= group_start) {
-            const uint64_t key = t->groups.keys.items[member->group];
-            *sum = (struct tag){vertex, (string_id)(key >> 32), .size = (string_id)key};
-            if (member->size) {
-                sum->number = member->size->number;
-                sum->unit = pool_intern(t->strings, label_unit(view, member->size));
-            }
-            vec_push(&t->touched, vertex);
+    const struct membership *member = &t->of_samples.items[t->order[visit]];
+    const struct weight weight = sample_weight(t->graph->nodes->view, member->sample);
+    expand_vertices(t->graph, member->sample, &w->stack);
+    vec_for_each (entry, &w->stack) {
+        struct tag_sum *sum = &w->sums[t->slots[entry_id(*entry)]];
+        if (unlikely(sum->last_visit <= group_start)) {
+            *sum = (struct tag_sum){.size = member->size, .vertex = entry_id(*entry)};
+            vec_push(&w->touched, (uint32_t)(sum - w->sums));
         }
-        t->last_visit[vertex] = visit + 1;
-        weight_add_clamped(&sum->cost.cum, weight);
-        if (entry == t->stack.items)
-            weight_add_clamped(&sum->cost.flat, weight);
+        const int64_t first = -(int64_t)(sum->last_visit != visit + 1);
+        sum->last_visit = visit + 1;
+        weight_add_clamped(&sum->cost.cum,
+                           (struct weight){weight.sum & first, weight.count & first});
+    }
+    if (w->stack.len)
+        weight_add_clamped(&w->sums[t->slots[entry_id(w->stack.items[0])]].cost.flat, weight);
+}
+
+static void sum_group(const struct tagging *t, struct tag_worker *w, size_t group)
+{
+    const uint32_t first = t->starts[group], end = t->starts[group + 1];
+    const struct profile *p = &t->graph->nodes->view->profile;
+    __uint128_t most = 0;
+    for (uint32_t i = first; i < end; i++) {
+        const uint32_t sample = t->of_samples.items[t->order[i]].sample;
+        most += magnitude(sample_weight(t->graph->nodes->view, sample).sum);
+        __builtin_prefetch(p->frames.items + p->samples.items[sample].stack.first);
+    }
+    w->touched.len = 0;
+    for (uint32_t i = first; most >= t->least && i < end; i++)
+        add_member(t, w, i, first);
+    const uint64_t key = t->groups.keys.items[group];
+    vec_for_each (slot, &w->touched) {
+        const struct tag_sum *sum = &w->sums[*slot];
+        if (*slot &&
+            (magnitude(sum->cost.flat.sum) >= t->least || magnitude(sum->cost.cum.sum) >= t->least))
+            vec_push(&w->tags, (struct tag){sum->vertex, (string_id)(key >> 32), (string_id)key,
+                                            sum->size, sum->cost});
     }
 }
 
-static void sum_groups(struct tagging *t, uint64_t least)
+static void sum_groups(void *context, unsigned worker, size_t begin, size_t end)
 {
-    AUTO_FREE uint32_t *order = NULL, *starts = NULL;
-    vec_group_by(&t->of_samples, group, t->groups.keys.len, &order, &starts);
-    for (size_t group = 0; group < t->groups.keys.len; group++) {
-        __uint128_t most = 0;
-        for (uint32_t i = starts[group]; i < starts[group + 1]; i++)
-            most += magnitude(
-                sample_weight(t->graph->nodes->view, t->of_samples.items[order[i]].sample).sum);
-        t->touched.len = 0;
-        for (uint32_t i = starts[group]; most >= least && i < starts[group + 1]; i++)
-            add_member(t, &t->of_samples.items[order[i]], i, starts[group]);
-        vec_for_each (vertex, &t->touched) {
-            const struct tag *tag = &t->sums[*vertex];
-            if (magnitude(tag->cost.flat.sum) >= least || magnitude(tag->cost.cum.sum) >= least)
-                vec_push(&t->graph->tags, *tag);
-        }
-    }
+    struct tagging *t = context;
+    struct tag_worker *w = &t->workers[worker];
+    if (!w->sums)
+        w->sums = xcalloc(t->graph->shown.len + 1, sizeof *w->sums);
+    for (size_t group = begin; group < end; group++)
+        sum_group(t, w, group);
 }
 
-static void group_tags_by_vertex(struct graph *graph)
+static void collect_tags(struct graph *graph, struct tag_worker *workers)
 {
+    AUTO_VEC VEC(struct tag) all = {0};
+    for (struct tag_worker *w = workers; w < workers + MAX_WORKERS; w++) {
+        vec_append(&all, w->tags.items, w->tags.len);
+        vec_deinit(&w->tags);
+        vec_deinit(&w->touched);
+        vec_deinit(&w->stack);
+        free(w->sums);
+    }
     AUTO_FREE uint32_t *order = NULL;
-    vec_group_by(&graph->tags, vertex, graph->vertex_count, &order, &graph->tag_starts);
-    __typeof__(graph->tags) grouped = {0};
-    for (size_t i = 0; i < graph->tags.len; i++)
-        vec_push(&grouped, graph->tags.items[order[i]]);
-    vec_deinit(&graph->tags);
-    graph->tags = grouped;
+    vec_group_by(&all, vertex, graph->vertex_count, &order, &graph->tag_starts);
+    for (size_t i = 0; i < all.len; i++)
+        vec_push(&graph->tags, all.items[order[i]]);
 }
 
 void graph_find_tags(struct graph *graph, uint64_t least)
 {
-    AUTO_FREE struct tag *sums = xmalloc(graph->vertex_count, sizeof *sums);
-    AUTO_FREE uint32_t *last_visit = xcalloc(graph->vertex_count, sizeof *last_visit);
-    AUTO_FREE bool *shown = xcalloc(graph->vertex_count, sizeof *shown);
-    vec_for_each (vertex, &graph->shown)
-        shown[*vertex] = true;
-    struct tagging t = {graph, &graph->nodes->strings, .sums = sums, .last_visit = last_visit,
-                        .shown = shown};
+    struct tagging t = {graph, &graph->nodes->strings, least,
+                        .slots = xcalloc(graph->vertex_count, sizeof(uint32_t))};
+    for (uint32_t rank = 0; rank < graph->shown.len; rank++)
+        t.slots[graph->shown.items[rank]] = rank + 1;
     find_memberships(&t);
-    sum_groups(&t, least);
-    group_tags_by_vertex(graph);
+    const size_t groups = t.groups.keys.len;
+    vec_group_by(&t.of_samples, group, groups, &t.order, &t.starts);
+    parallel_for(groups, 1 + groups / 256,
+                 parallel_workers_for(t.of_samples.len, MEMBERS_PER_WORKER), sum_groups, &t);
+    collect_tags(graph, t.workers);
     key_set_deinit(&t.groups);
     vec_deinit(&t.of_sets);
     vec_deinit(&t.of_samples);
     vec_deinit(&t.set_starts);
-    vec_deinit(&t.touched);
-    vec_deinit(&t.stack);
+    vec_deinit(&t.pairs);
     out_deinit(&t.scratch);
+    free(t.slots);
+    free(t.order);
+    free(t.starts);
 }

@@ -86,28 +86,29 @@ static void name_callees(struct callgrind *c)
     CLEANUP(key_set_deinit) struct key_set groups = {0};
     CLEANUP(table_deinit) struct table table = {0};
     AUTO_VEC VEC(struct identity) identities = {0};
-    AUTO_VEC index_vec group_sizes = {0}, ordinals = {0}, of_vertices = {0};
+    AUTO_FREE uint32_t *group_sizes = xcalloc(graph->shown.len, sizeof *group_sizes);
+    AUTO_FREE uint32_t *ordinals = xcalloc(graph->shown.len, sizeof *ordinals); /* by identity */
+    AUTO_FREE uint32_t *of_vertices = xcalloc(graph->vertex_count, sizeof *of_vertices);
+    vec_reserve(&identities, graph->shown.len);
     vec_for_each (vertex, &graph->shown) {
         const struct node *node = node_of(c, *vertex);
         const struct identity identity = {
             key_set_add(&groups, key_of_pair(node->name, node->file)),
             graph->tree.leaves ? graph->tree.branches.items[*vertex].parent : 0, node->object,
             node->start_line};
-        if (identity.namesakes == group_sizes.len)
-            vec_push(&group_sizes, 0);
-        vec_push(&of_vertices, table_intern(&table, &identities, &identity));
-        if (ordinals.len < identities.len)
-            vec_push(&ordinals, ++group_sizes.items[identity.namesakes]);
+        const uint32_t index = of_vertices[*vertex] = table_intern(&table, &identities, &identity);
+        if (!ordinals[index])
+            ordinals[index] = ++group_sizes[identity.namesakes];
     }
     AUTO_OUT struct out name = {0};
     for (size_t rank = 0; rank < graph->shown.len; rank++) {
-        const uint32_t vertex = graph->shown.items[rank], identity = of_vertices.items[rank];
-        const uint32_t namesakes = group_sizes.items[identities.items[identity].namesakes];
+        const uint32_t vertex = graph->shown.items[rank], identity = of_vertices[vertex];
+        const uint32_t namesakes = group_sizes[identities.items[identity].namesakes];
         c->callee_names[vertex] = node_of(c, vertex)->name;
         if (namesakes > 1) {
             out_clear(&name);
             out_str(&name, pool_get(c->strings, c->callee_names[vertex]));
-            out_printf(&name, " [%u/%u]", ordinals.items[identity], namesakes);
+            out_printf(&name, " [%u/%u]", ordinals[identity], namesakes);
             c->callee_names[vertex] = pool_intern(c->strings, out_contents(&name));
         }
     }

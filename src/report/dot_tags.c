@@ -67,14 +67,15 @@ static void write_box(struct tag_drawing *d, const char *parent, const char *id,
 
 static double size_of(const struct tag_drawing *d, const struct tag *tag)
 {
-    const struct unit *unit = unit_find(nodes_string(d->nodes, tag->unit));
-    return (double)tag->number * (unit ? unit->size : 1);
+    const struct unit *unit = unit_find(label_unit(&d->report->view, tag->size_label));
+    return (double)tag->size_label->number * (unit ? unit->size : 1);
 }
 
 static void write_size(const struct tag_drawing *d, const struct tag *tag, struct out *out)
 {
-    const struct notation notation = notation_of(nodes_string(d->nodes, tag->unit), STR(""));
-    out_value(out, &notation, tag->number, 0);
+    const struct notation notation =
+        notation_of(label_unit(&d->report->view, tag->size_label), STR(""));
+    out_value(out, &notation, tag->size_label->number, 0);
 }
 
 /* Folds each lighter size into the nearest of the heaviest few, which become ranges. */

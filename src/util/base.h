@@ -43,6 +43,9 @@ void *xrealloc(void *block, size_t count, size_t size) __attribute__((returns_no
 char *xstrdup(const char *text) __attribute__((malloc, returns_nonnull));
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+/* A hint that megabytes are about to be allocated, which makes that cheaper. */
+void memory_expect_much(void);
+
 /* `count` indices, each NO_INDEX. */
 uint32_t *new_index_map(size_t count) __attribute__((malloc, returns_nonnull));
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* A fixed array, because a signal handler reads it. */
-static _Atomic(char *) live_paths[256];
+static _Atomic(const char *) live_paths[256];
 
 void tempfile_remove_all(void)
 {
@@ -39,10 +39,10 @@ static void catch_fatal_signals(sigset_t *fatal)
     }
 }
 
-static void swap_live_path(char *from, char *to)
+static void swap_live_path(const char *from, const char *to)
 {
     for (size_t i = 0; i < COUNT_OF(live_paths); i++) {
-        char *expected = from;
+        const char *expected = from;
         if (atomic_compare_exchange_strong(&live_paths[i], &expected, to))
             return;
     }

@@ -5,7 +5,9 @@ void *vec_grow(void *items, size_t len, size_t *cap, size_t extra, size_t item_s
     if (extra > SIZE_MAX / 4 - len)
         out_of_memory();
     const bool borrowed = *cap == 0;
-    *cap = MAX(MAX(len + extra + 1, *cap * 2), 8);
+    /* An array that has reached a megabyte tends to go on, and room that is never used is free. */
+    const size_t factor = *cap * item_size >> 20 == 1 ? 8 : 2;
+    *cap = MAX(MAX(len + extra + 1, *cap * factor), 8);
     void *grown = xrealloc(borrowed ? NULL : items, *cap, item_size);
     if (borrowed && len)
         memcpy(grown, items, len * item_size);

@@ -1,0 +1,109 @@
+/*
+ * Merging samples has two steps: translating them into the sum's terms, and adding them to it. The
+ * steps touch different parts of the builder, so one core translates a chunk while another adds
+ * the chunk before.
+ */
+#include "profile/import.h"
+#include "util/parallel.h"
+
+enum { CHUNK_SAMPLES = 8192, PREFETCH_DISTANCE = 8 };
+
+struct translated_sample {
+    struct span stack;
+    uint32_t labels, hash;
+};
+
+struct chunk {
+    VEC(struct translated_sample) samples;
+    VEC(int64_t) values;
+    index_vec frames;
+    bool overflowed;
+} __attribute__((aligned(64)));
+
+struct pipeline {
+    struct import *im;
+    size_t next_sample;
+    struct chunk *filling, *full;
+};
+
+/* Appends nothing, and returns false, if every value is zero. */
+static bool translate_values(const struct import *im, size_t sample, struct chunk *chunk)
+{
+    const int64_t *source = sample_values(im->from, sample);
+    int64_t *value = vec_extend(&chunk->values, im->columns.len);
+    bool any = false;
+    vec_for_each (column, &im->columns) {
+        chunk->overflowed |= __builtin_mul_overflow(source[column->column], column->factor, value);
+        any |= *value++ != 0;
+    }
+    chunk->values.len -= any ? 0 : im->columns.len;
+    return any;
+}
+
+static void translate_chunk(struct import *im, size_t begin, struct chunk *chunk)
+{
+    const struct profile *from = im->from;
+    const uint32_t *const locations = im->locations;
+    chunk->samples.len = chunk->values.len = chunk->frames.len = 0;
+    for (size_t index = begin; index < MIN(begin + CHUNK_SAMPLES, from->samples.len); index++) {
+        if (!translate_values(im, index, chunk))
+            continue;
+        const struct sample *sample = &from->samples.items[index];
+        const struct span span = {(uint32_t)chunk->frames.len, sample->stack.count};
+        const uint32_t *source = from->frames.items + sample->stack.first;
+        uint32_t *stack = vec_extend(&chunk->frames, span.count);
+        for (size_t i = 0; i < span.count; i++) {
+            stack[i] = locations[source[i]];
+            if (unlikely(stack[i] == NO_INDEX))
+                stack[i] = import_location(im, source[i]);
+        }
+        const uint32_t labels = import_label_set(im, sample->labels);
+        vec_push(&chunk->samples,
+                 (struct translated_sample){span, labels, sample_hash(stack, span.count, labels)});
+    }
+}
+
+/* Looks ahead, because nearly every look-up in a large sum would otherwise miss the cache. */
+static void add_chunk(struct builder *builder, size_t width, const struct chunk *chunk)
+{
+    const struct translated_sample *samples = chunk->samples.items;
+    for (size_t i = 0; i < chunk->samples.len; i++) {
+        for (size_t step = 0; step < PREFETCH_STEPS; step++) {
+            const size_t ahead = i + (PREFETCH_STEPS - step) * PREFETCH_DISTANCE;
+            if (ahead < chunk->samples.len)
+                builder_prefetch_sample(builder, samples[ahead].hash, step);
+        }
+        builder_merge_hashed_sample(
+            builder, samples[i].hash, chunk->frames.items + samples[i].stack.first,
+            samples[i].stack.count, samples[i].labels, chunk->values.items + i * width);
+    }
+    if (chunk->overflowed)
+        builder->fault = OVERFLOW_FAULT;
+}
+
+static void run_step(void *context, unsigned worker, size_t step, size_t end)
+{
+    (void)worker, (void)end;
+    const struct pipeline *p = context;
+    if (step == 0)
+        translate_chunk(p->im, p->next_sample, p->filling);
+    else
+        add_chunk(p->im->to, p->im->columns.len, p->full);
+}
+
+void import_samples(struct import *im)
+{
+    const size_t count = im->from->samples.len;
+    table_reserve(&im->to->samples, im->to->samples.count + count);
+    struct chunk chunks[2] = {0};
+    for (size_t turn = 0; turn * CHUNK_SAMPLES < count + CHUNK_SAMPLES; turn++) {
+        struct pipeline p = {im, turn * CHUNK_SAMPLES, &chunks[turn % 2], &chunks[(turn + 1) % 2]};
+        const bool both_have_work = turn > 0 && p.next_sample < count;
+        parallel_for(2, 1, both_have_work ? parallel_width() : 1, run_step, &p);
+    }
+    for (size_t i = 0; i < COUNT_OF(chunks); i++) {
+        vec_deinit(&chunks[i].samples);
+        vec_deinit(&chunks[i].values);
+        vec_deinit(&chunks[i].frames);
+    }
+}
