@@ -1,8 +1,11 @@
 #include "cli/load.h"
 
+#include "cli/fetch.h"
 #include "input/fleet.h"
 #include "input/input.h"
+#include "input/url.h"
 #include "profile/merge.h"
+#include "util/parallel.h"
 
 /* A session keeps this many runs apart in case it is asked to compare them; more are a fleet. */
 enum { MAX_SESSION_RUNS = 32 };
@@ -16,23 +19,37 @@ struct side_loader {
     struct merger merger;
 };
 
-static const char *shown_name(const char *name)
+/* What messages and reports call a source. The caller frees it. */
+static char *shown_name(const char *name)
 {
-    return strcmp(name, "-") == 0 ? "standard input" : name;
+    return is_remote(name) ? url_shown(name)
+                           : xstrdup(strcmp(name, "-") == 0 ? "standard input" : name);
+}
+
+static unsigned count_remote(const string_list *names)
+{
+    unsigned count = 0;
+    vec_for_each (name, names)
+        count += count < MAX_WORKERS && is_remote(*name);
+    return count;
 }
 
 static bool read_run(void *context, size_t index, struct profile *profile, struct error *err)
 {
     const struct side_loader *l = context;
     const char *name = l->names->items[index];
-    return (input_read_file(name, profile, err) && symbols_locate(profile, &l->symbols, err)) ||
-           fail_within(err, "%s", shown_name(name));
+    if (is_remote(name)
+            ? fetch_profile(name, &l->args->options, &l->symbols, profile, err)
+            : input_read_file(name, profile, err) && symbols_locate(profile, &l->symbols, err))
+        return true;
+    AUTO_FREE char *shown = shown_name(name);
+    return fail_within(err, "%s", shown);
 }
 
 static bool accept_run(void *context, size_t index, struct profile *profile, struct error *err)
 {
     struct side_loader *l = context;
-    const char *name = shown_name(l->names->items[index]);
+    AUTO_FREE char *name = shown_name(l->names->items[index]);
     if (l->apart)
         vec_push(&l->side->profiles, profile_move(profile));
     else if (!merger_add(&l->merger, profile, name, MERGE_ADD, err))
@@ -63,7 +80,8 @@ static bool load_side(struct side *side, const struct arguments *args, const str
                             keeps_runs_apart(args, names.len),
                             .side = side};
     merger_init(&l.merger);
-    const struct fleet fleet = {&names, read_run, accept_run, &l, .skip_bad = o->skip_bad};
+    const struct fleet fleet = {&names, read_run,    accept_run,
+                                &l,     o->skip_bad, count_remote(&names)};
     bool ok = fleet_load(&fleet, err) &&
               (side->names.len || fail(err, "none of the profiles could be read"));
     if (ok && !l.apart) {
@@ -72,7 +90,7 @@ static bool load_side(struct side *side, const struct arguments *args, const str
     }
     merger_deinit(&l.merger);
     vec_for_each (profile, &side->profiles)
-        ok = ok && symbols_resolve(profile, &l.symbols, err);
+        ok = ok && resolve_in_turn(profile, &l.symbols, err);
     return ok;
 }
 
@@ -134,6 +152,40 @@ static bool load_base(struct side *base, const struct arguments *args,
     return !sources->len || load_side(base, args, sources, err);
 }
 
+struct base_loading {
+    struct loaded *loaded;
+    bool ok;
+    struct error error;
+};
+
+static void *load_first_base(void *argument)
+{
+    struct base_loading *b = argument;
+    const struct arguments *args = b->loaded->args;
+    b->ok = load_base(&b->loaded->dataset.base, args, &args->options, &b->error);
+    return NULL;
+}
+
+/* If both sides come from servers, they record over the same seconds. */
+static bool load_sides(struct loaded *loaded, struct error *err)
+{
+    const struct arguments *args = loaded->args;
+    struct base_loading base = {.loaded = loaded};
+    pthread_t thread;
+    const bool together =
+        count_remote(&args->sources) &&
+        (count_remote(&args->options.base) || count_remote(&args->options.diff_base)) &&
+        thread_start(&thread, load_first_base, &base);
+    const bool ok = load_side(&loaded->dataset.subject, args, &args->sources, err);
+    if (together)
+        pthread_join(thread, NULL);
+    else if (ok)
+        load_first_base(&base);
+    if (ok && !base.ok)
+        *err = base.error;
+    return ok && base.ok;
+}
+
 static bool rebase(struct dataset *dataset, const struct options *options, struct error *err)
 {
     const struct arguments *args = ((const struct loaded *)dataset)->args;
@@ -154,8 +206,7 @@ bool load(struct loaded *loaded, const struct arguments *args, struct error *err
 {
     *loaded = (struct loaded){.dataset.rebase = rebase, .args = args};
     struct dataset *d = &loaded->dataset;
-    if (!load_side(&d->subject, args, &args->sources, err) ||
-        !load_base(&d->base, args, &args->options, err))
+    if (!load_sides(loaded, err))
         return false;
     return (args->report && args->report->compares) ||
            combine(args, &args->options, &d->subject, &d->base, &d->profile, err);

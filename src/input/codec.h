@@ -30,6 +30,24 @@ static inline bool gzip_recognizes(struct str head)
     return str_starts_with(head, STR("\x1f\x8b"));
 }
 
+extern const struct codec zstd_codec, lz4_codec;
+
+/* Both formats let a file carry other data in such frames. */
+static inline bool is_skippable_frame(struct str head)
+{
+    return head.len >= 4 && (load_le32(head.ptr) & ~0xfU) == 0x184d2a50;
+}
+
+static inline bool zstd_recognizes(struct str head)
+{
+    return str_starts_with(head, STR("\x28\xb5\x2f\xfd")) || is_skippable_frame(head);
+}
+
+static inline bool lz4_recognizes(struct str head)
+{
+    return str_starts_with(head, STR("\x04\x22\x4d\x18")) || is_skippable_frame(head);
+}
+
 /* The codec whose frame starts the stream, or NULL. */
 const struct codec *codec_detect(struct stream *stream);
 /* Takes over the contents of `compressed`, and gives what its frames hold. NULL on failure. */

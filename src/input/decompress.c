@@ -3,7 +3,7 @@
 /* A frame's header is given to its codec in one piece, unless it is longer than this. */
 enum { HEADER_SIZE = 4096 };
 
-static const struct codec *const codecs[] = {&gzip_codec};
+static const struct codec *const codecs[] = {&gzip_codec, &zstd_codec, &lz4_codec};
 
 struct decompressor {
     struct source source;
@@ -27,7 +27,9 @@ static bool advance(struct decompressor *self, struct codec_buffers *buffers, st
 {
     struct stream *input = &self->input;
     const char *name = self->codec->name;
-    if (!self->in_frame && codec_detect(input) != self->codec)
+    if (!self->in_frame)
+        stream_need(input, HEADER_SIZE);
+    if (!self->in_frame && !self->codec->recognizes(stream_window(input)))
         return fail(err, "there is junk after the %s data, at offset %ju", name,
                     (uintmax_t)stream_offset(input));
     const uint8_t *const written = buffers->out;

@@ -33,9 +33,7 @@ static bool unwrap(struct stream *stream, bool large, struct error *err)
 
 static bool parse(struct stream *stream, struct builder *builder, struct error *err)
 {
-    stream_need(stream, FORMAT_HEAD_SIZE);
-    const struct format *format =
-        format_detect(str_take(stream_window(stream), FORMAT_HEAD_SIZE), err);
+    const struct format *format = format_detect(format_head(stream), err);
     return format && format->read(stream, builder, err);
 }
 

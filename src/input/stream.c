@@ -73,6 +73,14 @@ void stream_deinit(struct stream *stream)
     *stream = (struct stream){0};
 }
 
+int stream_whole_file(const struct stream *stream)
+{
+    if (stream->source->read != read_fd)
+        return -1;
+    const int fd = ((const struct fd_source *)stream->source)->fd;
+    return lseek(fd, 0, SEEK_CUR) == (off_t)stream->end_offset ? fd : -1;
+}
+
 bool stream_refill(struct stream *stream, size_t size)
 {
     if (stream->ended)

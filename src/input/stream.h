@@ -45,6 +45,9 @@ void stream_init(struct stream *stream, struct source *source);
 /* Accepts all zeros. */
 void stream_deinit(struct stream *stream);
 
+/* The descriptor of the regular file that the stream reads from its start, or else -1. */
+int stream_whole_file(const struct stream *stream);
+
 static inline size_t stream_available(const struct stream *stream)
 {
     return (size_t)(stream->end - stream->pos);

@@ -1,0 +1,221 @@
+/*
+ * Folded stacks, "root;caller;leaf count" to a line. With two counts to a line, as difffolded.pl
+ * writes them, the first is the base of a diff.
+ */
+#include <math.h>
+
+#include "input/format.h"
+#include "input/lines.h"
+#include "util/out.h"
+
+/* Fractions are kept to nine places, or to fewer if the total would not leave room to merge. */
+#define FINEST_DENOMINATOR 1000000000
+#define ROOMY_TOTAL 0x1p56
+
+struct count {
+    int64_t whole;    /* the value, if it is written as an integer */
+    long double real; /* the value in any case */
+    bool is_whole;
+};
+
+struct folded {
+    struct builder *builder;
+    bool is_diff;
+    uint32_t base_labels;
+    long double total;     /* of magnitudes */
+    index_vec location_of; /* by the id of a name */
+    /* The last stack: its text, where each name ends in that, and its locations from the root. */
+    struct out text;
+    index_vec ends, path;
+    index_vec stack;
+};
+
+static bool parse_count(struct str word, struct count *count)
+{
+    if (likely(count->is_whole = str_to_int(word, &count->whole))) {
+        count->real = count->whole;
+        return count->whole != INT64_MIN;
+    }
+    char digits[64] = {0}, *end;
+    if (!word.len || word.len >= sizeof digits)
+        return false;
+    memcpy(digits, word.ptr, word.len);
+    count->real = strtold(digits, &end);
+    return end == digits + word.len && strspn(digits, "0123456789.eE+-") == word.len;
+}
+
+static bool take_count(struct str *line, struct count *count)
+{
+    const struct str whole = *line, word = take_last_word(line);
+    return word.len < whole.len && parse_count(word, count);
+}
+
+/* Ruby names anonymous classes "#<Class:...>". */
+static bool is_comment(struct str line)
+{
+    line = skip_blanks(line);
+    return !line.len || (line.ptr[0] == '#' && !str_starts_with(line, STR("#<")));
+}
+
+/* `head` without a last line that may go on beyond it. */
+static struct str whole_lines(struct str head)
+{
+    const char *newline = memrchr(head.ptr, '\n', head.len);
+    return head.len < FORMAT_HEAD_SIZE ? head : str_between(head.ptr, newline ? newline : head.ptr);
+}
+
+/* A name may end in a number, so a file is a diff only if every line in sight has two. */
+static bool has_two_counts(struct str head)
+{
+    bool any = false;
+    head = whole_lines(head);
+    for (struct str line; head_next_line(&head, &line);) {
+        struct count count;
+        if (is_comment(line))
+            continue;
+        if (!take_count(&line, &count) || !take_count(&line, &count))
+            return false;
+        any = true;
+    }
+    return any;
+}
+
+static uint32_t locate(struct folded *f, struct str name)
+{
+    const string_id id = builder_string(f->builder, name);
+    while (f->location_of.len <= id)
+        vec_push(&f->location_of, NO_INDEX);
+    if (unlikely(f->location_of.items[id] == NO_INDEX)) {
+        const struct line line = {.function = printed_function(f->builder, name, STR(""))};
+        f->location_of.items[id] = builder_location(f->builder, (struct location){0}, &line, 1);
+    }
+    return f->location_of.items[id];
+}
+
+static size_t common_prefix(struct str a, struct str b)
+{
+    const size_t most = MIN(a.len, b.len);
+    size_t same = 0;
+    while (same + 8 <= most && load_le64(a.ptr + same) == load_le64(b.ptr + same))
+        same += 8;
+    while (same < most && a.ptr[same] == b.ptr[same])
+        same++;
+    return same;
+}
+
+/* Most files are sorted, so the names that a stack shares with the last are not looked up again. */
+static void parse_stack(struct folded *f, struct str text)
+{
+    const size_t same = common_prefix(text, out_contents(&f->text));
+    while (f->ends.len && vec_last(&f->ends) >= same)
+        f->path.len = --f->ends.len;
+    f->text.len = same;
+    out_str(&f->text, str_drop(text, same));
+    for (size_t at = f->ends.len ? vec_last(&f->ends) + 1 : 0; at < text.len;) {
+        const char *separator = memchr(text.ptr + at, ';', text.len - at);
+        const size_t end = separator ? (size_t)(separator - text.ptr) : text.len;
+        const struct str name = trim_end(skip_blanks((struct str){text.ptr + at, end - at}));
+        if (name.len) {
+            vec_push(&f->path, locate(f, name));
+            vec_push(&f->ends, (uint32_t)end);
+        }
+        at = end + 1;
+    }
+    f->stack.len = 0;
+    uint32_t *frame = vec_extend(&f->stack, f->path.len);
+    for (size_t i = f->path.len; i--;)
+        *frame++ = f->path.items[i];
+}
+
+static void drop_last_place(struct profile *profile)
+{
+    profile->columns.items[0].denominator /= 10;
+    vec_for_each (value, &profile->values)
+        *value = llroundl(*value / 10.0L);
+}
+
+static bool is_nearly_whole(long double value)
+{
+    return fabsl(value - roundl(value)) <= fabsl(value) * 0x1p-60L;
+}
+
+/* The count over the column's denominator, which changes to suit it. */
+static int64_t to_value(struct folded *f, struct count count)
+{
+    struct profile *profile = &f->builder->profile;
+    int64_t *denominator = &profile->columns.items[0].denominator;
+    f->total += fabsl(count.real);
+    if (likely(count.is_whole && *denominator == 1))
+        return count.whole;
+    if (!(fabsl(count.real) < 0x1p63L - 1)) {
+        f->builder->fault = OVERFLOW_FAULT;
+        return 0;
+    }
+    while (*denominator > 1 && f->total * *denominator > ROOMY_TOTAL)
+        drop_last_place(profile);
+    while (*denominator < FINEST_DENOMINATOR && f->total * *denominator * 10 <= ROOMY_TOTAL &&
+           !is_nearly_whole(count.real * *denominator)) {
+        builder_scale_column(f->builder, 0, 10);
+        *denominator *= 10;
+    }
+    return llroundl(count.real * *denominator);
+}
+
+static void add(struct folded *f, struct count count, bool is_base)
+{
+    const int64_t value = to_value(f, count);
+    if (value)
+        builder_merge_sample(f->builder, f->stack.items, f->stack.len, is_base ? f->base_labels : 0,
+                             (int64_t[]){is_base ? -value : value});
+}
+
+static bool read_lines(struct folded *f, struct stream *stream, struct error *err)
+{
+    for (struct lines lines = {.stream = stream}; lines_next(&lines);) {
+        struct str text = lines.line;
+        struct count count, base;
+        if (is_comment(text))
+            continue;
+        if (!take_count(&text, &count))
+            return lines_reject(&lines, "a folded stack and its count", err);
+        if (f->is_diff && !take_count(&text, &base))
+            return lines_reject(&lines, "two counts, as on the lines before", err);
+        parse_stack(f, text);
+        add(f, count, false);
+        if (f->is_diff)
+            add(f, base, true);
+    }
+    return true;
+}
+
+static bool read_folded(struct stream *stream, struct builder *builder, struct error *err)
+{
+    builder_column(builder, STR("samples"), STR("count"));
+    builder_period(builder, STR("samples"), STR("count"), 1);
+    vec_push(&builder->profile.mappings, (struct mapping){.id = 1, .has_functions = true});
+    struct folded f = {builder, has_two_counts(format_head(stream))};
+    if (f.is_diff) {
+        struct label base = {.key = builder_string(builder, STR(BASE_LABEL)),
+                             .text = builder_string(builder, STR("true"))};
+        f.base_labels = builder_label_set(builder, &base, 1);
+    }
+    const bool ok = read_lines(&f, stream, err);
+    vec_deinit(&f.location_of);
+    out_deinit(&f.text);
+    vec_deinit(&f.ends);
+    vec_deinit(&f.path);
+    vec_deinit(&f.stack);
+    return ok;
+}
+
+static bool recognizes_folded(struct str head)
+{
+    struct count count;
+    for (struct str rest = whole_lines(head), line; head_next_line(&rest, &line);)
+        if (!is_comment(line))
+            return take_count(&line, &count);
+    /* The first stack ends out of sight. */
+    return head.len == FORMAT_HEAD_SIZE && str_find(head, STR(";"));
+}
+
+const struct format folded_format = {"folded", recognizes_folded, read_folded};

@@ -1,0 +1,15 @@
+/* The memory map that ends a legacy profile: a copy of /proc/self/maps, or a shorter form of it. */
+#pragma once
+
+#include "input/lines.h"
+#include "profile/builder.h"
+
+/* Whether a memory map follows this line. */
+bool memory_map_starts(struct str line);
+/* Appends the executable mappings in the remaining lines, ignoring lines that hold none. */
+void memory_map_read(struct lines *lines, struct builder *builder);
+
+/* Moves the first mapping that is no library to the front. */
+void mappings_choose_main(struct profile *profile);
+/* Gives each location with an address a mapping, adding a catch-all one if need be. */
+void mappings_assign(struct profile *profile);
