@@ -250,7 +250,14 @@ static char *spelled(const struct completer *c, struct str text)
     return str_dup(out_contents(&pattern));
 }
 
-static void collect(const struct completer *c, struct completion *completion)
+static char *legible(struct str text)
+{
+    AUTO_OUT struct out escaped = {0};
+    out_text(&escaped, text);
+    return str_dup(out_contents(&escaped));
+}
+
+static void collect(const struct completer *c, struct completion *completion, bool only_shown)
 {
     AUTO_VEC VEC(struct str) texts = {0};
     vec_for_each (word, &c->words)
@@ -262,7 +269,7 @@ static void collect(const struct completer *c, struct completion *completion)
     vec_sort(&texts, compare_texts, NULL);
     vec_for_each (text, &texts)
         if (text == texts.items || !str_equal(text[-1], *text))
-            vec_push(&completion->candidates, spelled(c, *text));
+            vec_push(&completion->candidates, only_shown ? legible(*text) : spelled(c, *text));
 
     /* Names that match in the middle may start alike without that start holding what was typed. */
     AUTO_FREE char *common = str_dup(common_prefix(texts.items[0], vec_last(&texts)));
@@ -273,12 +280,13 @@ static void collect(const struct completer *c, struct completion *completion)
                            (c->names.len || !str_ends_with(texts.items[0], STR("=")));
 }
 
-void completion_init(struct completion *completion, struct str line, const struct profile *profile)
+void completion_init(struct completion *completion, struct str line, const struct profile *profile,
+                     bool only_shown)
 {
     struct completer c = {profile, line, .negation = STR("")};
     offer_for_line(&c, line);
     *completion = (struct completion){line.len - c.word.len, c.is_file};
-    collect(&c, completion);
+    collect(&c, completion, only_shown);
     string_list_deinit(&c.words);
     vec_deinit(&c.names);
 }

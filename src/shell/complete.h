@@ -11,7 +11,8 @@ struct completion {
     bool is_whole;          /* the word ends there, so a space may follow */
 };
 
-/* `line` ends at the cursor. */
-void completion_init(struct completion *completion, struct str line, const struct profile *profile);
+/* `line` ends at the cursor. Candidates that are `only_shown` are names instead of patterns. */
+void completion_init(struct completion *completion, struct str line, const struct profile *profile,
+                     bool only_shown);
 /* Leaves all zeros, and accepts that. */
 void completion_deinit(struct completion *completion);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -18,6 +19,7 @@ struct child {
     int output;  /* the pipe from it, or -1 once that has ended */
     int notices; /* its standard error, held back so as not to land on the pager's screen */
     int status;  /* from waitpid() */
+    bool ended;  /* all of its output has been read */
 };
 
 static _Noreturn void be_child(const struct child *child, int output, struct out *out)
@@ -77,7 +79,8 @@ static bool child_read(struct child *child, struct out *out)
             continue;
         char chunk[CHUNK_SIZE];
         const ssize_t size = TEMP_FAILURE_RETRY(read(child->output, chunk, sizeof chunk));
-        if (size <= 0)
+        child->ended = size <= 0;
+        if (child->ended)
             break;
         out_write(out, chunk, (size_t)size);
         return true;
@@ -188,16 +191,22 @@ enum exit_status job_run(const struct job *job, struct out *out, struct error *e
     struct child child = {job, .output = -1};
     const bool delivered = child_start(&child, out, err) && deliver(&child, out, err);
     child_finish(&child);
+    if (interrupted)
+        fputc('\n', stderr); /* after the terminal's "^C" */
     if (child.notices >= 0) {
         replay_notices(child.notices);
         close(child.notices);
     }
     if (!delivered)
         return EXIT_ERROR;
+    if (interrupted && !(child.ended && child_succeeded(&child))) {
+        error_set(err, "interrupted");
+        return EXIT_ERROR;
+    }
     if (child_succeeded(&child))
         return WEXITSTATUS(child.status) == EXIT_TRIPPED ? EXIT_TRIPPED : EXIT_DONE;
     err->message[0] = '\0';
-    if (WIFSIGNALED(child.status) && WTERMSIG(child.status) != SIGINT)
+    if (WIFSIGNALED(child.status))
         error_set(err, "the command was stopped: %s", strsignal(WTERMSIG(child.status)));
     return EXIT_ERROR;
 }

@@ -17,7 +17,10 @@ static char *find_word_break(void)
 {
     static char breaks[2];
     completion_deinit(&completion);
-    completion_init(&completion, (struct str){rl_line_buffer, (size_t)rl_point}, completed_profile);
+    /* menu-complete and insert-completions put the candidates themselves into the line. */
+    const bool only_shown = rl_completion_type != '%' && rl_completion_type != '*';
+    completion_init(&completion, (struct str){rl_line_buffer, (size_t)rl_point}, completed_profile,
+                    only_shown);
     breaks[0] = completion.start ? rl_line_buffer[completion.start - 1] : ' ';
     return breaks;
 }
@@ -78,8 +81,6 @@ void prompt_init(FILE *terminal, const struct profile *profile)
 
 char *prompt_read(void)
 {
-    if (interrupted)
-        fputc('\n', rl_outstream); /* after the terminal's "^C" */
     interrupted = false;
     use_users_locale(true);
     char *text = readline("(pprof) ");
@@ -87,7 +88,8 @@ char *prompt_read(void)
     completion_deinit(&completion);
     if (text && interrupted)
         text[0] = '\0';
-    if (!text)
+    /* Readline ends the line after Ctrl-D only when it has bracketed paste to turn off. */
+    if (!text && !str_is(str_of(rl_variable_value("enable-bracketed-paste")), "on"))
         fputc('\n', rl_outstream);
     fflush(rl_outstream);
     interrupted = false;
