@@ -202,7 +202,7 @@ class AtATerminal(support.Case):
         shell.expect("READY")
         shell.send(CTRL_C)
         shell.expect(PROMPT)
-        self.assertIn("of 3000ms total", shell.enter("top 1"))
+        self.assertIn("of 3s total", shell.enter("top 1"))
         shell.leave()
 
     def test_only_long_output_is_paged(self):

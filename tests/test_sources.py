@@ -152,7 +152,7 @@ class Sources(support.Case):
         os.mkfifo("project/fifo.c")
         Path("project/loop").symlink_to(".")
         for recorded in self.folder / "project/fifo.c", "/dev/zero", self.folder:
-            self.assertIn("not a regular file", self.listing(recorded)[0])
+            self.assertIn("Not a regular file", self.listing(recorded)[1])
         for recorded in "fifo.c", "/ci/fifo.c", "a\0b", "x/" * 5000:
             self.assertIn(" Error: ", self.listing(recorded)[0])
 
