@@ -132,6 +132,8 @@ static double chance_from_spread(const struct contrast *c, double distance, doub
         variance = fmax(variance, a + b);
         if (a + b > 0)
             freedom = (a + b) * (a + b) / (a * a / (old->runs - 1) + b * b / (new->runs - 1));
+        /* As far as the sides have equally many runs, unequal spreads hardly disturb Student. */
+        freedom = fmax(freedom, 2.0 * (MIN(old->runs, new->runs) - 1));
     }
     return student_tail(distance / sqrt(variance), fmax(freedom, LEAST_FREEDOM));
 }

@@ -9,7 +9,7 @@ typedef long double amount;
 enum { OLD, NEW, SIDES };
 
 /* How often equal programs may show any growth beyond noise, in one family of tests. */
-#define FALSE_ALARM_RATE 0.01
+#define FALSE_ALARM_RATE 0.02
 
 /* What the runs of one side say about one number. All zeros has no runs. */
 struct estimate {

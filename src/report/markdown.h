@@ -14,7 +14,7 @@ void out_markdown_cell(struct out *out, struct str text);
  */
 static inline bool markdown_is_full(const struct out *page)
 {
-    return page->len > 56000;
+    return page->len > 48000;
 }
 
 /* Says, if it is so, that rows were left out for lack of room. */
