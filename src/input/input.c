@@ -16,7 +16,7 @@ enum {
     LARGE_FILE_SIZE = 128 << 10,
 };
 
-static bool unwrap(struct stream *stream, bool large, struct error *err)
+bool input_unwrap(struct stream *stream, bool large, struct error *err)
 {
     const struct codec *codec;
     for (int layer = 0; (codec = codec_detect(stream)); layer++) {
@@ -43,7 +43,7 @@ bool input_read(struct source *source, bool large, struct profile *profile, stru
     stream_init(&stream, source);
     AUTO_BUILDER struct builder builder;
     builder_init(&builder);
-    const bool parsed = unwrap(&stream, large, err) && parse(&stream, &builder, err);
+    const bool parsed = input_unwrap(&stream, large, err) && parse(&stream, &builder, err);
     /* Whatever the reader made of an input that broke off, the break is the cause. */
     if (stream.failed)
         *err = stream.error;

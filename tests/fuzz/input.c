@@ -1,0 +1,68 @@
+/*
+ * Reads any input, and writes the reports of one that loads. FUZZ_FORMAT, such as "folded", names a
+ * reader to use whatever the input looks like.
+ */
+#include "input/input.h"
+#include "input/format.h"
+#include "report/report.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static bool read_as(const struct format *format, struct str bytes, struct profile *profile)
+{
+    struct error err;
+    AUTO_STREAM struct stream stream;
+    stream_init(&stream, source_from_memory(bytes));
+    AUTO_BUILDER struct builder builder;
+    builder_init(&builder);
+    return format->read(&stream, &builder, &err) && !stream.failed &&
+           builder_finish(&builder, profile, &err);
+}
+
+/* perf.data, even inside a compressed frame, would start perf. */
+static bool is_perf_data(struct str bytes)
+{
+    struct error err;
+    AUTO_STREAM struct stream stream;
+    stream_init(&stream, source_from_memory(bytes));
+    return input_unwrap(&stream, false, &err) && perf_data_format.recognizes(format_head(&stream));
+}
+
+static bool read_input(struct str bytes, struct profile *profile)
+{
+    const char *name = getenv("FUZZ_FORMAT");
+    struct error err;
+    if (!name || !*name)
+        return !is_perf_data(bytes) && input_read(source_from_memory(bytes), false, profile, &err);
+    const struct format *format = format_find(name);
+    if (!format || format == &perf_data_format) {
+        notice("FUZZ_FORMAT: cannot fuzz '%s'", name);
+        exit(EXIT_ERROR);
+    }
+    return read_as(format, bytes, profile);
+}
+
+/* Of the reports that take a pattern, all but peek read sources or binaries. */
+static bool is_self_contained(const struct report_kind *kind)
+{
+    return !kind->graphviz && !kind->viewer && !kind->compares &&
+           (!kind->argument || strcmp(kind->name, "peek") == 0) && strcmp(kind->name, "html") != 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct dataset dataset = {0};
+    if (!read_input((struct str){(const char *)data, size}, &dataset.profile))
+        return 0;
+    AUTO_OPTIONS struct options options;
+    options_init(&options);
+    for_each_report (kind) {
+        struct request request = {kind, kind->argument ? "." : NULL, &dataset, .options = &options};
+        AUTO_OUT struct out out = {0};
+        struct error err;
+        if (is_self_contained(kind) && !report_write(&request, &out, &err) && !err.message[0])
+            abort();
+    }
+    profile_deinit(&dataset.profile);
+    return 0;
+}
