@@ -118,6 +118,7 @@ libcprof_a_SOURCES = \
 	src/report/writers.h \
 	src/cli/args.c \
 	src/cli/args.h \
+	src/cli/completion.c \
 	src/cli/usage.c
 
 nodist_libcprof_a_SOURCES = proto/profile.pb-c.c proto/profile.pb-c.h
@@ -129,6 +130,29 @@ proto/profile.pb-c.c: proto/profile.pb-c.h
 proto/profile.pb-c.h: proto/profile.proto
 	$(AM_V_GEN)$(MKDIR_P) proto && \
 	$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $(srcdir)/proto/profile.proto
+
+dist_man_MANS = man/cprof.1
+
+# The program writes its own completion scripts, so a cross build goes without them.
+if NATIVE_BUILD
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+bashcompletion_DATA = completion/cprof
+zshcompletion_DATA = completion/_cprof
+CLEANFILES += $(bashcompletion_DATA) $(zshcompletion_DATA)
+endif
+completion/cprof: cprof$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) completion && ./cprof -completion=bash >$@
+completion/_cprof: cprof$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) completion && ./cprof -completion=zsh >$@
+
+# `make bench` times everything beside pprof: see docs/performance.md.
+EXTRA_PROGRAMS = tests/bench/generate
+EXTRA_DIST += tests/bench/bench.py
+CLEANFILES += $(EXTRA_PROGRAMS)
+bench: cprof$(EXEEXT) tests/bench/generate$(EXEEXT)
+	python3 -B $(srcdir)/tests/bench/bench.py --build . $(BENCH_FLAGS)
+.PHONY: bench
 
 # Tests: C programs in tests/unit, and Python's unittest modules in tests that drive the program.
 TEST_EXTENSIONS = .py

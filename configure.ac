@@ -11,6 +11,7 @@ AM_PROG_AR
 AC_PROG_RANLIB
 AC_SYS_LARGEFILE
 PKG_PROG_PKG_CONFIG
+AM_CONDITIONAL([NATIVE_BUILD], [test "$cross_compiling" != yes])
 
 dnl Only the warnings that this compiler knows.
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])

@@ -102,6 +102,12 @@ static bool parse_flag(struct parser *p, const char *word)
             return true;
         }
     }
+    if (str_is(p->name, "completion")) {
+        const bool ok = take_value(p);
+        p->args->action = ACTION_COMPLETION;
+        p->args->completion_shell = p->value;
+        return ok;
+    }
     if (str_is(p->name, "help") || str_is(p->name, "h"))
         p->args->action = ACTION_HELP;
     else if (str_is(p->name, "version"))

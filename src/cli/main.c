@@ -11,8 +11,10 @@ static bool print_about(const struct arguments *args, struct error *err)
     report_init_stdout(&out, &args->options);
     if (args->action == ACTION_HELP)
         write_usage(&out);
-    else
+    else if (args->action == ACTION_VERSION)
         out_puts(&out, PACKAGE_STRING "\n");
+    else if (!write_completion(&out, args->completion_shell, err))
+        return false;
     return out_flush(&out, err);
 }
 
