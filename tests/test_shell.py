@@ -122,6 +122,14 @@ class Script(support.Case):
                 self.assertEqual((done.returncode, done.stdout), (2, top))
                 self.assertIn(saying, done.stderr.decode().splitlines()[-1])
 
+    def test_a_tripped_rule_gives_1_unless_a_command_failed(self):
+        support.simple("slow", {"main f": (9000, 90000)}, "samples/count", "cpu/milliseconds")
+        support.simple("fast", {"main f": (1000, 10000)}, "samples/count", "cpu/milliseconds")
+        gate = "diff_base=fast\ncompare -fail_if=flat>10%"
+        for script, status in [(gate, 1), (gate + " | cat\ntop", 1), (gate + "\ntpo", 2),
+                               ("diff_base=fast\ncompare", 0)]:
+            self.assertEqual(self.cprof("slow", stdin=script.encode()).returncode, status, script)
+
     def test_a_bad_filter_never_gives_an_unfiltered_report(self):
         done = self.run_script("focus=[z\ntop\n")
         self.assertEqual((done.returncode, done.stdout), (2, b""))

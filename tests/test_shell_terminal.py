@@ -62,7 +62,7 @@ class Terminal:
 
 class AtATerminal(support.Case):
     AWKWARD = ["pkg.Map[go.shape.int,string]", "operator() (int, char*)", "a|b+c", "-[View draw:]",
-               "esc\x1b[2Jape", "pkg.(*Tree[go.shape.int]).Get", "café$1"]
+               "esc\x1b[2Jape", "pkg.(*Tree[go.shape.int]).Get", "café$1", "pkg.(*Job).run$"]
 
     def setUp(self):
         super().setUp()
@@ -138,7 +138,7 @@ class AtATerminal(support.Case):
 
     def test_a_completed_name_matches_itself(self):
         shell = self.start()
-        for part in "Map", "operator", "b+", "View", "Jape", "Tree", "café":
+        for part in "Map", "operator", "b+", "View", "Jape", "Tree", "café", "Job":
             with self.subTest(part):
                 self.assertIn("accounting for 10ms,", shell.enter(f"top {part}\t"))
         shell.leave()

@@ -112,7 +112,7 @@ static void write_overview(const struct session *session, struct out *out)
     write_sample_types(&session->data->profile, ", ", &types);
     help_line(out, "TYPE", out_contents(&types).ptr);
     help_line(out, "mean_TYPE, total_TYPE", "The same, and turn mean on or off");
-    for_each_builtin (builtin)
+    for (const struct builtin *builtin = builtin_table; builtin->name; builtin++)
         if (builtin->help)
             write_builtin(builtin, out);
     out_char(out, '\n');

@@ -62,7 +62,7 @@ static void offer_commands(struct completer *c, const char *before_value)
 {
     for_each_report (kind)
         offer(c, "", str_of(kind->name), "");
-    for_each_builtin (builtin)
+    for (const struct builtin *builtin = builtin_table; builtin->name; builtin++)
         if (strlen(builtin->name) > 1)
             offer(c, "", str_of(builtin->name), "");
     offer_options(c, "", before_value);

@@ -30,7 +30,8 @@ static char **find_matches(const char *text, int start, int end)
 {
     (void)text, (void)start, (void)end;
     rl_attempted_completion_over = !completion.is_file;
-    rl_sort_completion_matches = completion.is_file;
+    /* Ours are in order already, and readline is slow to find that out for 100,000 names. */
+    rl_sort_completion_matches = rl_ignore_completion_duplicates = completion.is_file;
     if (!completion.common)
         return NULL;
     rl_completion_suppress_append = !completion.is_whole;

@@ -13,14 +13,14 @@ static bool is_operator(char c)
 /* Whether the first operator starts a Go receiver, "(*". That is not RE2, so it is a literal. */
 static bool is_taken_literally(struct str name)
 {
-    size_t at = 0;
-    while (at < name.len && !is_operator(name.ptr[at]))
-        at++;
-    if (!str_starts_with(str_drop(name, at), STR("(*")) || printable_length(name) < name.len)
-        return false;
-    while (at < name.len && !strchr(" \t|,", name.ptr[at]))
-        at++;
-    return at == name.len && !memchr(name.ptr, ' ', name.len);
+    for (size_t at = 0; at < name.len; at++)
+        if (strchr(" \t|,$", name.ptr[at]))
+            return false;
+    size_t first = 0;
+    while (first < name.len && !is_operator(name.ptr[first]))
+        first++;
+    return str_starts_with(str_drop(name, first), STR("(*")) &&
+           printable_length(name) == name.len && !strchr("->", name.ptr[0]);
 }
 
 void pattern_quote(struct str name, struct out *out)

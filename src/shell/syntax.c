@@ -18,7 +18,7 @@ const struct builtin builtin_table[] = {
 
 const struct builtin *builtin_find(struct str name)
 {
-    for_each_builtin (builtin)
+    for (const struct builtin *builtin = builtin_table; builtin->name; builtin++)
         if (str_is(name, builtin->name))
             return builtin;
     return NULL;
@@ -57,7 +57,7 @@ bool unknown_name(struct str word, const struct profile *profile, struct error *
 {
     struct suggestion nearest = {.typed = word};
     suggestion_consider_tables(&nearest);
-    for_each_builtin (builtin)
+    for (const struct builtin *builtin = builtin_table; builtin->name; builtin++)
         if (builtin->help)
             suggestion_consider(&nearest, builtin->name);
     vec_for_each (column, &profile->columns)

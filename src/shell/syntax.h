@@ -21,9 +21,6 @@ struct builtin {
 
 extern const struct builtin builtin_table[]; /* a NULL name ends it */
 
-#define for_each_builtin(builtin)                                                                  \
-    for (const struct builtin *builtin = builtin_table; builtin->name; builtin++)
-
 const struct builtin *builtin_find(struct str name);
 
 struct setting {

@@ -106,7 +106,7 @@ void source_places_init(struct source_places *places, struct str folders)
                                      .module_cache = find_module_cache(&settings),
                                      .cargo_home = configured_folder("CARGO_HOME", STR(".cargo"))};
     for (struct str folder; str_next_field(&folders, ':', &folder);)
-        for_each_ancestor (above, folder)
+        for (struct str above = folder; above.ptr; above = folder_above(above))
             read_go_mod(places, above);
 }
 

@@ -21,7 +21,3 @@ static inline struct str folder_above(struct str folder)
 {
     return str_equal(path_dir(folder), folder) ? (struct str){0} : path_dir(folder);
 }
-
-/* `folder` is `start`, and then each of its parents in turn. */
-#define for_each_ancestor(folder, start)                                                           \
-    for (struct str folder = (start); folder.ptr; folder = folder_above(folder))

@@ -22,7 +22,7 @@ struct str project_root(struct str folder)
     /* A home directory under version control is not one project. */
     const struct str home = str_of(getenv("HOME"));
     for (size_t i = 0; i < COUNT_OF(markers); i++)
-        for_each_ancestor (above, folder)
+        for (struct str above = folder; above.ptr; above = folder_above(above))
             if (!str_equal(above, home) && holds_any(above, str_of(markers[i])))
                 return above;
     return folder;

@@ -112,7 +112,8 @@ static bool try_search_path(struct search *s, struct str name)
     note_place(s, "in and above ", s->finder->search_path, "");
     for (struct str rest = str_of(s->finder->search_path), first;
          str_next_field(&rest, ':', &first);) {
-        for_each_ancestor (folder, first.len ? first : STR(".")) {
+        for (struct str folder = first.len ? first : STR("."); folder.ptr;
+             folder = folder_above(folder)) {
             AUTO_FREE char *path = path_join(folder, name);
             if (read_file(s, path) == 0)
                 return true;
