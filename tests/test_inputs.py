@@ -74,6 +74,13 @@ class Folded(InputCase):
             file = self.save("".join(f"{';'.join(stack)} {count}\n" for stack, count in order))
             self.assertEqual(self.rows(file), {n: (str(flat[n]), str(cum[n])) for n in names})
 
+    def test_aligned_counts_are_not_perf_addresses(self):
+        self.assertEqual(self.flat(self.save(f"main{12:30}\n\tadd 3\n")), {"main": "12", "add": "3"})
+
+    def test_blank_and_empty_names(self):
+        self.assertEqual(self.rows(self.save("a;  3\na; ;b 2\na;;b; 1\n")),
+                         {"a": ("0", "6"), "[unknown]": ("3", "5"), "b": ("3", "3")})
+
     def test_a_first_line_longer_than_the_head(self):
         self.assertEqual(self.flat(self.save("frame;" * 30000 + "leaf 3\n")), {"leaf": "3"})
 
@@ -328,6 +335,7 @@ class AnyText(InputCase):
             ("<HTML>502 7", "HTML"), (b"\x7fELF\2\1\1", "executable"), (b"FLR\0\0\2", "JFR"),
             (otlp, "OTLP"), ('{"resourceProfiles": []}', "OTLP"), ('{"error": 1}', "JSON"),
             (" \n", "empty"), ("not found\n", "not found"), ("a 1\rb 2\r", "carriage return"),
+            ("main;work 12\n\0", "control byte in it, at offset 13"),
             *[("main;a 1\n".encode(each), "UTF-16") for each in ("utf-16", "utf-16le", "utf-16be")],
         ]:
             self.refused("-top", self.save(content), saying=["input: ", words])

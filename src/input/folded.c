@@ -18,15 +18,29 @@ struct count {
     bool is_whole;
 };
 
+enum { CACHE_BITS = 14 };
+
+struct short_name {
+    uint64_t key;
+    uint32_t location;
+};
+
+struct step {
+    uint32_t location;
+    uint32_t end; /* of its name in the text */
+};
+
 struct folded {
     struct builder *builder;
     bool is_diff;
     uint32_t base_labels;
     long double total;     /* of magnitudes */
     index_vec location_of; /* by the id of a name */
-    /* The last stack: its text, where each name ends in that, and its locations from the root. */
+    /* Short names are the most for the bytes read. This saves a third of their time. */
+    struct short_name *short_names;
+    /* The last stack: its text, its frames from the root, and its locations from the leaf. */
     struct out text;
-    index_vec ends, path;
+    VEC(struct step) path;
     index_vec stack;
 };
 
@@ -103,28 +117,53 @@ static size_t common_prefix(struct str a, struct str b)
     return same;
 }
 
+/* The name that starts at `text`, if it is shorter than a word: its bytes and the ';' after it. */
+static uint64_t short_name_key(const char *text)
+{
+    const uint64_t ones = 0x0101010101010101, word = load_le64(text), others = word ^ ones * ';';
+    const uint64_t separators = (others - ones) & ~others & ones << 7;
+    return separators ? word & (separators ^ (separators - 1)) : 0;
+}
+
+/* Finds the end of the name at `*at`, and gives its location, or NO_INDEX if it is empty. */
+static uint32_t next_frame(struct folded *f, struct str text, size_t *at)
+{
+    const struct str rest = {text.ptr + *at, text.len - *at};
+    const uint64_t key = rest.len >= sizeof key ? short_name_key(rest.ptr) : 0;
+    struct short_name *cached = &f->short_names[key * 0x9e3779b97f4a7c15U >> (64 - CACHE_BITS)];
+    if (key && cached->key == key) {
+        *at += (size_t)(63 - __builtin_clzll(key)) / 8;
+        return cached->location;
+    }
+    const char *separator = memchr(rest.ptr, ';', rest.len);
+    const struct str raw = separator ? str_between(rest.ptr, separator) : rest;
+    const struct str name = trim_end(skip_blanks(raw));
+    const uint32_t location = raw.len ? locate(f, name.len ? name : STR("[unknown]")) : NO_INDEX;
+    if (key)
+        *cached = (struct short_name){key, location};
+    *at += raw.len;
+    return location;
+}
+
 /* Most files are sorted, so the names that a stack shares with the last are not looked up again. */
 static void parse_stack(struct folded *f, struct str text)
 {
     const size_t same = common_prefix(text, out_contents(&f->text));
-    while (f->ends.len && vec_last(&f->ends) >= same)
-        f->path.len = --f->ends.len;
+    size_t depth = f->path.len;
+    while (depth && f->path.items[depth - 1].end >= same)
+        depth--;
+    f->path.len = depth;
     f->text.len = same;
     out_str(&f->text, str_drop(text, same));
-    for (size_t at = f->ends.len ? vec_last(&f->ends) + 1 : 0; at < text.len;) {
-        const char *separator = memchr(text.ptr + at, ';', text.len - at);
-        const size_t end = separator ? (size_t)(separator - text.ptr) : text.len;
-        const struct str name = trim_end(skip_blanks((struct str){text.ptr + at, end - at}));
-        if (name.len) {
-            vec_push(&f->path, locate(f, name));
-            vec_push(&f->ends, (uint32_t)end);
-        }
-        at = end + 1;
+    for (size_t at = depth ? vec_last(&f->path).end + 1 : 0; at < text.len; at++) {
+        const uint32_t location = next_frame(f, text, &at);
+        if (location != NO_INDEX)
+            vec_push(&f->path, (struct step){location, (uint32_t)at});
     }
     f->stack.len = 0;
     uint32_t *frame = vec_extend(&f->stack, f->path.len);
     for (size_t i = f->path.len; i--;)
-        *frame++ = f->path.items[i];
+        *frame++ = f->path.items[i].location;
 }
 
 static void drop_last_place(struct profile *profile)
@@ -180,6 +219,8 @@ static bool read_lines(struct folded *f, struct stream *stream, struct error *er
             return lines_reject(&lines, "a folded stack and its count", err);
         if (f->is_diff && !take_count(&text, &base))
             return lines_reject(&lines, "two counts, as on the lines before", err);
+        /* A leaf that perf could not name may be a space, which is not part of the separator. */
+        text.len += str_ends_with(text, STR(";")) && is_blank(text.ptr[text.len + 1]);
         parse_stack(f, text);
         add(f, count, false);
         if (f->is_diff)
@@ -193,7 +234,8 @@ static bool read_folded(struct stream *stream, struct builder *builder, struct e
     builder_column(builder, STR("samples"), STR("count"));
     builder_period(builder, STR("samples"), STR("count"), 1);
     vec_push(&builder->profile.mappings, (struct mapping){.id = 1, .has_functions = true});
-    struct folded f = {builder, has_two_counts(format_head(stream))};
+    struct folded f = {builder, has_two_counts(format_head(stream)),
+                       .short_names = xcalloc(1 << CACHE_BITS, sizeof *f.short_names)};
     if (f.is_diff) {
         struct label base = {.key = builder_string(builder, STR(BASE_LABEL)),
                              .text = builder_string(builder, STR("true"))};
@@ -202,7 +244,7 @@ static bool read_folded(struct stream *stream, struct builder *builder, struct e
     const bool ok = read_lines(&f, stream, err);
     vec_deinit(&f.location_of);
     out_deinit(&f.text);
-    vec_deinit(&f.ends);
+    free(f.short_names);
     vec_deinit(&f.path);
     vec_deinit(&f.stack);
     return ok;

@@ -8,6 +8,7 @@
 #include "input/codec.h"
 #include "input/format.h"
 #include "util/parallel.h"
+#include "util/text.h"
 
 enum {
     /* A profile that a server compressed again has two layers. */
@@ -33,8 +34,17 @@ bool input_unwrap(struct stream *stream, bool large, struct error *err)
 
 static bool parse(struct stream *stream, struct builder *builder, struct error *err)
 {
-    const struct format *format = format_detect(format_head(stream), err);
-    return format && format->read(stream, builder, err);
+    enum { TEXT_ENOUGH = 10 };
+    const struct str head = format_head(stream);
+    const struct format *format = format_detect(head, err);
+    /* One stray byte makes text look like protobuf, whose errors would then only mislead. */
+    const bool is_text = format == &proto_format && printable_length(head) >= TEXT_ENOUGH;
+    size_t text = 0;
+    while (is_text && (uint8_t)head.ptr[text] >= '\t')
+        text++;
+    if (format && format->read(stream, builder, err))
+        return true;
+    return is_text && fail(err, "this is text with a control byte in it, at offset %zu", text);
 }
 
 bool input_read(struct source *source, bool large, struct profile *profile, struct error *err)

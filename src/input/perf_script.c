@@ -256,11 +256,18 @@ static bool read_script(struct stream *stream, struct builder *builder, struct e
     return true;
 }
 
+/* A count that is aligned in a column would pass for an address. */
+static bool may_be_folded(struct str line)
+{
+    const struct str last = take_last_word(&line);
+    return last.len && is_digit(last.ptr[0]) && str_trim(line).len;
+}
+
 static bool is_indented_frame(struct str line)
 {
     struct perf_frame frame;
     return str_starts_with(line, STR("\t")) && perf_parse_frame(line, &frame) &&
-           !str_find(line, STR(";"));
+           !may_be_folded(line);
 }
 
 static bool recognizes_script(struct str head)
@@ -269,13 +276,13 @@ static bool recognizes_script(struct str head)
     bool has_preamble = false;
     while (head_next_line(&head, &line) && line.ptr[0] == '#')
         has_preamble |= str_starts_with(line, STR("# captured on"));
-    if (has_preamble || is_indented_frame(line) ||
-        (head_next_line(&head, &next) && is_indented_frame(next) && !str_find(line, STR(";"))))
-        return true;
     const struct perf_header header = perf_parse_header(line);
     const int fields = (header.nanos >= 0) + (header.period >= 0) + (header.event.len > 0);
-    return (fields >= 2 || header.frame.len || header.is_record) &&
-           !str_find(header.thread, STR(";"));
+    if (str_find(header.thread, STR(";")) && may_be_folded(line))
+        return false;
+    return has_preamble || fields >= 2 || header.is_record ||
+           (header.frame.len && !may_be_folded(line)) || is_indented_frame(line) ||
+           (head_next_line(&head, &next) && is_indented_frame(next));
 }
 
 const struct format perf_script_format = {"perf-script", recognizes_script, read_script};
