@@ -294,6 +294,14 @@ class Noise(CompareCase):
             found = self.real("old", write("new", {"a": 200, "b": 120}))
             self.assertEqual(found, ["a", "b"] if write is exact else ["a"], write.__name__)
 
+    def test_events_that_share_a_count_each_have_a_part_of_it(self):
+        # 100 and 125 samples of each event are within noise; 200 and 250 would not be.
+        for name, n in ("old", 100), ("new", 125):
+            simple(name, {"a": (2 * n, 900 * n, 700 * n)}, "samples/count", "cycles/count",
+                   "instructions/count")
+        self.assertEqual(self.real("old", "new"), [])
+        self.assertEqual(self.real("-sample_index=samples", "old", "new"), ["a"])
+
     def test_heap_error_follows_the_size_of_objects(self):
         old = {"small": (16, 100), "doubled": (4096, 100), "huge": (64 << 20, 10)}
         new = {"small": (16, 120), "doubled": (4096, 200), "huge": (64 << 20, 11)}

@@ -107,14 +107,14 @@ void checkouts_unify(struct checkouts *known, struct placed_function *functions,
         if (home != NO_INDEX && !has(&u.own, home))
             learn_move(&u, functions[i].path, home);
     }
-    AUTO_VEC index_vec unified = {0};
-    vec_for_each (own, &u.own.keys) {
-        const string_id path = (string_id)*own;
-        vec_push(&unified, !path || has(&known->paths, path) ? path : moved_path(&u, path));
-        key_set_add(&u.taken, vec_last(&unified));
+    AUTO_FREE string_id *unified = new_index_map(u.own.keys.len);
+    for (size_t i = 0; i < u.own.keys.len; i++) {
+        const string_id path = (string_id)u.own.keys.items[i];
+        unified[i] = !path || has(&known->paths, path) ? path : moved_path(&u, path);
+        key_set_add(&u.taken, unified[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        functions[i].path = unified.items[key_set_find(&u.own, functions[i].path)];
+        functions[i].path = unified[key_set_find(&u.own, functions[i].path)];
         remember(known, functions[i]);
     }
     key_set_deinit(&u.own);

@@ -235,7 +235,7 @@ struct contrast comparison_contrast(const struct comparison *c, uint32_t row, en
 {
     const struct change *change = compared_change(c, row, measure);
     const double size = change_size(change);
-    return contrast_of(c, change, size ? size / c->sizes[measure] : 1.0 / (double)c->rows.len);
+    return contrast_of(c, change, size > 0 ? size / c->sizes[measure] : 1.0 / (double)c->rows.len);
 }
 
 struct contrast comparison_total_contrast(const struct comparison *c)

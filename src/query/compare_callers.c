@@ -52,22 +52,23 @@ static void find_run_edges(void *context, unsigned worker, size_t index, size_t 
 static void choose_callers(struct comparison *c, const edge_vec *edges)
 {
     CLEANUP(key_set_deinit) struct key_set calls = {0};
-    AUTO_VEC VEC(amount) growths = {0};
+    size_t most = 0;
+    for (size_t i = 0; i < c->runs.len; i++)
+        most += edges[i].len;
+    AUTO_FREE amount *growths = xcalloc(most, sizeof *growths);
     vec_for_each (run, &c->runs) {
         const int side = run->source.side;
         const amount scale = (side == NEW ? run->scale : -run->scale) / c->sides[side].profiles;
         vec_for_each (edge, &edges[run - c->runs.items]) {
             const uint32_t call =
                 key_set_add(&calls, key_of_pair(run->rows[edge->caller], run->rows[edge->callee]));
-            if (call == growths.len)
-                vec_push(&growths, 0);
-            growths.items[call] += edge->weight.sum * scale;
+            growths[call] += edge->weight.sum * scale;
         }
     }
-    for (size_t call = 0; call < growths.len; call++) {
+    for (size_t call = 0; call < calls.keys.len; call++) {
         const uint32_t caller = (uint32_t)(calls.keys.items[call] >> 32);
         struct compared_row *row = &c->rows.items[(uint32_t)calls.keys.items[call]];
-        const double growth = (double)growths.items[call];
+        const double growth = (double)growths[call];
         if (growth > row->caller_growth ||
             (growth == row->caller_growth && row->caller != NO_INDEX &&
              comparison_order(c, caller, row->caller) < 0)) {

@@ -7,7 +7,7 @@
 enum method {
     METHOD_EXACT,
     METHOD_PERIODIC, /* every sample adds `period` */
-    METHOD_COUNTED,  /* column `counts` says how many samples make up a value */
+    METHOD_COUNTED,  /* column `counts` has `period` times the samples that make up a value */
     METHOD_THINNED,  /* one event in `period` was kept; `counts` estimates them all */
     METHOD_HEAP,     /* one byte in `period` was picked, and with it its object */
 };
@@ -62,6 +62,17 @@ static struct model heap_model(const struct profile *p, uint32_t column, double 
     return (struct model){METHOD_PERIODIC, .period = 1};
 }
 
+/* perf counts the samples of all its events in one column. They are taken to be equally many. */
+static double events_sharing_count(const struct profile *p, uint32_t column)
+{
+    if (!is_count(unit_of(p, column)))
+        return 1;
+    double events = 0;
+    for (uint32_t other = 0; other < p->columns.len; other++)
+        events += is_count(unit_of(p, other)) && !counts_samples(p, other);
+    return events;
+}
+
 static struct model model_of(const struct profile *p, uint32_t column)
 {
     const struct str unit = unit_of(p, column),
@@ -76,7 +87,8 @@ static struct model model_of(const struct profile *p, uint32_t column)
     const uint32_t reach = is_in(unit, DIMENSION_MEMORY) ? MIN(column, 1) : width - 1;
     for (uint32_t back = 1; back <= reach; back++)
         if (counts_samples(p, (column + width - back) % width))
-            return (struct model){METHOD_COUNTED, .counts = (column + width - back) % width};
+            return (struct model){METHOD_COUNTED, events_sharing_count(p, column),
+                                  .counts = (column + width - back) % width};
     if (is_in(unit, DIMENSION_TIME) && is_in(period_unit, DIMENSION_TIME) && period > 0)
         return (struct model){METHOD_PERIODIC, .period = period * unit_ratio(period_unit, unit)};
     if (period > 1 && is_count(unit_of(p, 0)) && is_count(period_unit))
@@ -98,11 +110,12 @@ static double sample_grain(const struct view *view, const struct model *model, d
 {
     const struct profile *p = &view->profile;
     const double count = true_value(p, sample, model->counts);
-    const double each = (double)magnitude(sample_weight(view, sample).sum) / (count ? count : 1);
+    const double each =
+        (double)magnitude(sample_weight(view, sample).sum) / (count > 0 ? count : 1);
     if (model->method != METHOD_HEAP)
-        return model->method == METHOD_THINNED ? each * (model->period - 1) : each;
+        return each * (model->period - (model->method == METHOD_THINNED));
     /* An object is picked with chance 1 - exp(-size / period), and stands for the inverse. */
-    const double size = true_value(p, sample, model->bytes) * byte_size / (count ? count : 1);
+    const double size = true_value(p, sample, model->bytes) * byte_size / (count > 0 ? count : 1);
     return each / expm1(fmax(size, 1) / model->period);
 }
 
@@ -149,7 +162,9 @@ void sampling_error_init(struct sampling_error *error, const struct view *view,
     }
     /* Only the ratio of two sides' grains is used, and on the heap the periods alone decide it. */
     const bool uniform = model.method != METHOD_HEAP && least >= most && !has_negatives;
-    error->grain = periodic || model.method == METHOD_HEAP ? period : sum ? error->total / sum : 0;
+    error->grain = periodic || model.method == METHOD_HEAP ? period
+                   : sum > 0                               ? error->total / sum
+                                                           : 0;
     if (!uniform && error->total > 0x1p-900)
         spread_over_stacks(error, view, variances, map, id_count);
     else if (!uniform)

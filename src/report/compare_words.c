@@ -41,7 +41,7 @@ bool durations_differ(const struct findings *f)
 {
     const struct comparison *c = &f->comparison;
     const double old = c->sides[OLD].duration_nanos, new = c->sides[NEW].duration_nanos;
-    return old && new &&fmax(old / new, new / old) > NOTABLE_DURATION_RATIO &&
+    return old > 0 && new > 0 && fmax(old / new, new / old) > NOTABLE_DURATION_RATIO &&
            !c->params.per_second && !c->params.normalize && !c->params.query->mean;
 }
 
@@ -102,7 +102,7 @@ static void describe_side(const struct findings *f, int which, escaper *escape, 
     out_printf(out, "%s: %s%s", which == OLD ? "Old" : "New",
                format_amount(f->notation, change_value(&f->comparison.total, which)).text,
                f->options->per_second ? " per second" : "");
-    if (side->duration_nanos)
+    if (side->duration_nanos > 0)
         out_printf(out, " over %s",
                    format_amount(notation_of(STR("ns"), STR("")), side->duration_nanos).text);
     if (side->runs > 1) {

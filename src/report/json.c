@@ -91,7 +91,10 @@ void out_number(struct out *out, long double value)
 void json_number(struct json *json, const char *key, long double value)
 {
     begin_value(json, key);
-    out_number(json->out, value);
+    if (isfinite(value))
+        out_number(json->out, value);
+    else
+        out_puts(json->out, "null");
 }
 
 void json_verbatim(struct json *json, const char *key, struct str text)

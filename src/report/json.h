@@ -19,12 +19,12 @@ void json_string(struct json *json, const char *key, struct str value);
 void json_int(struct json *json, const char *key, int64_t value);
 /* null if the value is not finite. */
 void json_double(struct json *json, const char *key, double value);
-/* Exact if the value is whole, however large. It must be finite. */
+/* Exact if the value is whole, however large; null if it is not finite. */
 void json_number(struct json *json, const char *key, long double value);
 void json_bool(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
 /* A value that is already JSON text. */
 void json_verbatim(struct json *json, const char *key, struct str text);
 
-/* What json_number() writes, which suits other formats too. */
+/* What json_number() writes for a finite value, which suits other formats too. */
 void out_number(struct out *out, long double value);
