@@ -52,7 +52,10 @@ static char **find_matches(const char *text, int start, int end)
 static int read_key(FILE *terminal)
 {
     while (!interrupt_wait(fileno(terminal), rl_pending_signal)) {
+        const bool suspending = rl_pending_signal() == SIGTSTP;
         rl_check_signals();
+        if (suspending)
+            rl_forced_update_display(); /* after fg */
         if (interrupted)
             return RL_ISSTATE(RL_STATE_READCMD) ? NEWLINE : ABORT_CHAR;
     }
