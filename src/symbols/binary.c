@@ -216,7 +216,7 @@ static void name_from_symbols(const struct binary *binary, struct frame_table *t
 bool binary_find_frames(const struct binary *binary, struct frame_table *table, bool names_only,
                         struct error *err)
 {
-    const struct elf_file *described = binary->debug ? binary->debug : binary->file;
+    struct elf_file *described = binary->debug ? binary->debug : binary->file;
     bool ok = true;
     /* The DWARF of a kernel module is meaningless until it is relocated. */
     if (!names_only && described->type != ET_REL && elf_file_has_dwarf(described))

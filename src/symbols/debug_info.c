@@ -136,7 +136,7 @@ static void walk_children(const struct walk *walk, Dwarf_Die *parent, uint32_t s
         const int tag = libdw.dwarf_tag(&die);
         uint32_t inner = scope;
         bool descend = tag == DW_TAG_lexical_block || tag == DW_TAG_namespace;
-        if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
+        if (tag == DW_TAG_subprogram || (tag == DW_TAG_inlined_subroutine && scope != NO_INDEX)) {
             inner = enter_scope(walk, &die, tag == DW_TAG_subprogram ? NO_INDEX : scope);
             descend = inner != NO_INDEX;
         }
@@ -255,11 +255,11 @@ static const char *run_search(struct search *search, const struct elf_file *file
     return fault;
 }
 
-bool debug_info_find_frames(const struct elf_file *file, struct frame_table *table,
-                            struct error *err)
+bool debug_info_find_frames(struct elf_file *file, struct frame_table *table, struct error *err)
 {
     if (!libdw_load(err))
         return false;
+    elf_file_prepare_dwarf(file);
     struct search search = {table};
     const char *fault = run_search(&search, file);
     /* Several units may describe one copy of an inline function; the first one counts. */

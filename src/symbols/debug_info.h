@@ -9,5 +9,5 @@
  * function is empty where there are only lines. If the DWARF is damaged it fails, but keeps what
  * it could read.
  */
-MUST_CHECK bool debug_info_find_frames(const struct elf_file *file, struct frame_table *table,
+MUST_CHECK bool debug_info_find_frames(struct elf_file *file, struct frame_table *table,
                                        struct error *err);

@@ -20,8 +20,7 @@ void elf_file_read_symbols(const struct elf_file *file, bool dynamic, symbol_vec
     (void)file, (void)dynamic, (void)symbols;
 }
 
-bool debug_info_find_frames(const struct elf_file *file, struct frame_table *table,
-                            struct error *err)
+bool debug_info_find_frames(struct elf_file *file, struct frame_table *table, struct error *err)
 {
     (void)file, (void)table;
     return fail(err, MISSING);
