@@ -48,6 +48,8 @@ libcprof_a_SOURCES = \
 	src/util/vec.h \
 	src/profile/builder.c \
 	src/profile/builder.h \
+	src/profile/deflate.h \
+	src/profile/fields.h \
 	src/profile/import.h \
 	src/profile/merge.c \
 	src/profile/merge_header.c \
@@ -120,6 +122,12 @@ libcprof_a_SOURCES = \
 	src/cli/args.h \
 	src/cli/completion.c \
 	src/cli/usage.c
+
+if WITH_ISAL
+libcprof_a_SOURCES += src/profile/deflate_isal.c
+else
+libcprof_a_SOURCES += src/profile/deflate_zlib.c
+endif
 
 nodist_libcprof_a_SOURCES = proto/profile.pb-c.c proto/profile.pb-c.h
 BUILT_SOURCES = proto/profile.pb-c.h

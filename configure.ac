@@ -52,7 +52,7 @@ AC_DEFUN([CPROF_OPTIONAL], [
   $4 ($3)"], [FEATURES="$FEATURES $1"])
   AM_CONDITIONAL([WITH_]m4_toupper([$1]), [test "$with_$1" = yes])
 ])
-CPROF_OPTIONAL([isal], [isa-l/igzip_lib.h], [libisal-dev], [inflating at twice the speed])
+CPROF_OPTIONAL([isal], [isa-l/igzip_lib.h], [libisal-dev], [faster gzip])
 CPROF_OPTIONAL([zstd], [zstd.h], [libzstd-dev], [zstd input])
 CPROF_OPTIONAL([lz4], [lz4frame.h], [liblz4-dev], [LZ4 input])
 CPROF_OPTIONAL([curl], [curl/curl.h], [libcurl4-openssl-dev], [fetching URLs])

@@ -149,6 +149,8 @@ static bool assign_sources(struct arguments *args, struct error *err)
         args->binary = take_first(&args->sources);
     if (!args->report || !args->report->compares || options->base.len || options->diff_base.len)
         return true;
+    if (args->sources.len == 1)
+        return true; /* it may be a saved diff */
     if (args->sources.len != 2)
         return fail(err,
                     "-%s needs OLD and NEW, each a file, a directory or an @list; or -base for the "

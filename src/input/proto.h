@@ -3,6 +3,7 @@
 
 #include "input/ids.h"
 #include "profile/builder.h"
+#include "profile/fields.h"
 #include "util/out.h"
 
 /*
@@ -20,18 +21,6 @@ struct proto_reader {
     size_t first_value_count, odd_value_count; /* in sample 0, and in one that differs if any */
     struct out header;                         /* the fields that protobuf-c reads, as they came */
     uint32_t header_fields, repeated_fields; /* a bit for each field number seen, and seen again */
-};
-
-/* Field numbers of the Profile message. */
-enum profile_field {
-    FIELD_SAMPLE = 2,
-    FIELD_LOCATION = 4,
-    FIELD_FUNCTION = 5,
-    FIELD_STRING = 6,
-    FIELD_TIME = 9,
-    FIELD_DURATION = 10,
-    FIELD_PERIOD_TYPE = 11,
-    FIELD_LAST = 15,
 };
 
 /* A string index in 32 bits. One that does not fit stays out of range. */

@@ -8,14 +8,12 @@
 #include <zlib.h>
 
 #include "profile/builder.h"
+#include "profile/deflate.h"
+#include "profile/fields.h"
 #include "proto/profile.pb-c.h"
 #include "util/parallel.h"
 
-enum {
-    RECORDS_PER_PART = 8192,
-    /* Stacks compress poorly at any level: 6 takes three times as long to save a tenth. */
-    COMPRESSION_LEVEL = 2,
-};
+enum { RECORDS_PER_PART = 4096 };
 
 struct part;
 typedef void part_packer(const struct profile *p, const struct part *part, struct out *packed);
@@ -33,13 +31,6 @@ struct job {
     VEC(struct part) parts;
 };
 
-/* Appends `message` as the only record of a Profile's repeated `field`. */
-#define pack_record(packed, field, message)                                                        \
-    ({                                                                                             \
-        __typeof__(message) record_ = (message);                                                   \
-        pack_message(packed, &pb__profile__descriptor, #field, &record_->base);                    \
-    })
-
 static void out_varint(struct out *out, uint64_t value)
 {
     for (; value >= 0x80; value >>= 7)
@@ -47,12 +38,12 @@ static void out_varint(struct out *out, uint64_t value)
     out_char(out, (char)value);
 }
 
-static void pack_message(struct out *packed, const ProtobufCMessageDescriptor *parent,
-                         const char *field, const ProtobufCMessage *message)
+/* Appends `message` as one record of a repeated field of Profile. */
+static void pack_record(struct out *packed, enum profile_field field,
+                        const ProtobufCMessage *message)
 {
     const size_t size = protobuf_c_message_get_packed_size(message);
-    out_varint(packed, protobuf_c_message_descriptor_get_field_by_name(parent, field)->id << 3 |
-                           PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED);
+    out_varint(packed, field << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED);
     out_varint(packed, size);
     protobuf_c_message_pack(message, (uint8_t *)out_extend(packed, size));
 }
@@ -76,7 +67,7 @@ static void pack_header(const struct profile *p, const struct part *part, struct
     (void)part;
     vec_for_each (column, &p->columns) {
         Pb__ValueType type = value_type_message(column->type, column->unit);
-        pack_record(packed, sample_type, &type);
+        pack_record(packed, FIELD_SAMPLE_TYPE, &type.base);
     }
     AUTO_VEC VEC(int64_t) comments = {0};
     vec_for_each (comment, &p->comments)
@@ -124,7 +115,7 @@ static void pack_samples(const struct profile *p, const struct part *part, struc
         message.value = sample_values(p, i);
         message.n_label = labels.len;
         message.label = label_pointers.items;
-        pack_record(packed, sample, &message);
+        pack_record(packed, FIELD_SAMPLE, &message.base);
     }
 }
 
@@ -143,7 +134,7 @@ static void pack_mappings(const struct profile *p, const struct part *part, stru
         message.has_filenames = mapping->has_filenames;
         message.has_line_numbers = mapping->has_line_numbers;
         message.has_inline_frames = mapping->has_inline_frames;
-        pack_record(packed, mapping, &message);
+        pack_record(packed, FIELD_MAPPING, &message.base);
     }
 }
 
@@ -170,7 +161,7 @@ static void pack_locations(const struct profile *p, const struct part *part, str
         message.n_line = lines.len;
         message.line = line_pointers.items;
         message.is_folded = location->folded;
-        pack_record(packed, location, &message);
+        pack_record(packed, FIELD_LOCATION, &message.base);
     }
 }
 
@@ -184,7 +175,7 @@ static void pack_functions(const struct profile *p, const struct part *part, str
         message.system_name = function->system_name;
         message.filename = function->file;
         message.start_line = function->start_line;
-        pack_record(packed, function, &message);
+        pack_record(packed, FIELD_FUNCTION, &message.base);
     }
 }
 
@@ -203,23 +194,13 @@ static void pack_strings(const struct profile *p, const struct part *part, struc
 
 static void compress_part(struct part *part, struct str packed, bool last)
 {
-    z_stream z = {0};
-    if (deflateInit2(&z, COMPRESSION_LEVEL, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-        out_of_memory();
     part->size = packed.len;
     part->crc = crc32_z(0, (const Bytef *)packed.ptr, packed.len);
     do {
-        const struct str input = str_take(packed, 1 << 30);
-        packed = str_drop(packed, input.len);
-        z.next_in = (Bytef *)input.ptr;
-        z.avail_in = (uInt)input.len;
-        /* The bound assumes Z_FINISH; a sync flush needs a few bytes more. */
-        z.avail_out = (uInt)deflateBound(&z, input.len) + 16;
-        z.next_out = (Bytef *)out_extend(&part->compressed, z.avail_out);
-        deflate(&z, last && !packed.len ? Z_FINISH : Z_SYNC_FLUSH);
-        part->compressed.len -= z.avail_out;
+        const struct str piece = str_take(packed, MAX_DEFLATE_INPUT);
+        packed = str_drop(packed, piece.len);
+        deflate_piece(piece, last && !packed.len, &part->compressed);
     } while (packed.len);
-    deflateEnd(&z);
 }
 
 static void make_parts(void *context, unsigned worker, size_t begin, size_t end)

@@ -280,7 +280,7 @@ void filter_drop_frames(struct view *view)
                                                             : DROP_WHOLE;
         if (what == DROP_CALLEES)
             drop_leaves(&location->lines, at);
-        drops[location - p->locations.items] = what;
+        drops[location - p->locations.items] = (uint8_t)what;
     }
     vec_own(&p->samples);
     vec_for_each (sample, &p->samples)

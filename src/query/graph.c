@@ -46,11 +46,18 @@ static void sort_vertices(struct graph *graph, enum graph_order order)
         graph->shown.items[i] = ranks.items[i].vertex;
 }
 
+static int compare_weights(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const struct edge *a = left, *b = right;
+    return COMPARE(magnitude(b->weight.sum), magnitude(a->weight.sum));
+}
+
 static int compare_edges(const void *left, const void *right, void *context)
 {
     const struct edge *a = left, *b = right;
     const struct graph *graph = context;
-    int order = COMPARE(magnitude(b->weight.sum), magnitude(a->weight.sum));
+    int order = compare_weights(a, b, NULL);
     if (!order)
         order =
             nodes_compare(graph->nodes, graph_node(graph, a->caller), graph_node(graph, b->caller));
@@ -118,7 +125,8 @@ static void want_inlined_nodes(const struct stack_map *map, uint8_t *roles)
     }
 }
 
-static void find_edges(const struct trimming *t)
+/* `order` may be NULL. */
+static void find_edges(const struct trimming *t, int (*order)(const void *, const void *, void *))
 {
     struct graph *graph = t->graph;
     const struct graph_params *params = t->params;
@@ -140,8 +148,8 @@ static void find_edges(const struct trimming *t)
                                            params->order == ORDER_INTEREST};
         edges_find(graph->nodes, search, &graph->edges);
     }
-    if (!params->inline_marks_only)
-        vec_sort(&graph->edges, compare_edges, graph);
+    if (order)
+        vec_sort(&graph->edges, order, graph);
     index_edges(graph);
 }
 
@@ -213,15 +221,17 @@ static void trim_picture(struct trimming *t)
 {
     struct graph *graph = t->graph;
     graph_find_tags(graph, t->node_cutoff);
-    find_edges(t);
+    find_edges(t, compare_weights);
     sort_vertices(graph, ORDER_INTEREST);
     const size_t limit = t->params->node_count;
     const bool cut = keep_first(t, vertices_that_fit(graph, limit));
     if (cut) {
-        find_edges(t);
+        find_edges(t, compare_weights);
         sort_vertices(graph, ORDER_INTEREST);
     }
     const size_t dropped = drop_light_edges(t);
+    vec_sort(&graph->edges, compare_edges, graph);
+    index_edges(graph);
     /* pprof reports no dropped edges when it had a limit to apply and everything fitted. */
     graph->dropped_edges = cut || !limit ? dropped : 0;
     AUTO_FREE bool *redundant = xcalloc(graph->edges.len, sizeof *redundant);
@@ -250,7 +260,7 @@ void graph_init(struct graph *graph, struct nodes *nodes, const struct graph_par
     }
     sort_vertices(graph, params->order);
     keep_first(&t, params->node_count);
-    find_edges(&t);
+    find_edges(&t, params->inline_marks_only ? NULL : compare_edges);
     if (t.edge_cutoff)
         drop_light_edges(&t);
 }

@@ -52,7 +52,7 @@ static void write_name(struct out *out, struct str name)
 static void write_color(const struct drawing *d, const char *attribute, int64_t value, bool fill)
 {
     const double total = (double)magnitude(d->report->view.total);
-    const double share = total ? fmin(fabs((double)value / total), 1) : value ? 1 : 0;
+    const double share = total > 0 ? fmin(fabs((double)value / total), 1) : value ? 1 : 0;
     const double brightness = fill ? 0.93 : 0.7;
     const double saturation = (fill ? 0.1 : 1) * (share < 0.2 ? share / 0.2 : 1);
     const int full = (int)(brightness * 255);

@@ -1,5 +1,4 @@
 /* -raw and -comments: the profile's records as they are. */
-#include <stdio.h>
 
 #include "report/writers.h"
 
@@ -97,7 +96,27 @@ static void write_label_group(const struct view *view, const struct label *first
     out_char(out, ']');
 }
 
-static void write_sample(const struct view *view, size_t index, struct out *out)
+/* A location's id and a space. Most of the report is these, so each is formatted once. */
+struct id_text {
+    char text[DECIMAL_MAX + 3];
+    uint8_t len;
+};
+
+static struct id_text *format_ids(const struct profile *p)
+{
+    struct id_text *ids = xcalloc(p->locations.len, sizeof *ids);
+    for (size_t i = 0; i < p->locations.len; i++) {
+        char digits[DECIMAL_MAX + 1], *const end = digits + DECIMAL_MAX;
+        *end = ' ';
+        const char *first = format_decimal(end, p->locations.items[i].id);
+        ids[i].len = (uint8_t)(end + 1 - first);
+        memcpy(ids[i].text, first, ids[i].len);
+    }
+    return ids;
+}
+
+static void write_sample(const struct view *view, size_t index, const struct id_text *ids,
+                         struct out *out)
 {
     const struct profile *p = &view->profile;
     const struct sample *sample = &p->samples.items[index];
@@ -112,8 +131,8 @@ static void write_sample(const struct view *view, size_t index, struct out *out)
     }
     out_puts(out, ": ");
     for_each_frame (frame, p, sample) {
-        out_uint(out, p->locations.items[*frame].id, 0);
-        out_char(out, ' ');
+        out_write(out, &ids[*frame], sizeof *ids);
+        out->len -= sizeof *ids - ids[*frame].len;
     }
     out_char(out, '\n');
     bool has_text = false, has_numbers = false;
@@ -144,7 +163,12 @@ static void write_location(const struct profile *p, const struct location *locat
         const struct function *function = line_function(p, line);
         write_string(out, before, p, function->name);
         write_string(out, " ", p, function->file);
-        out_printf(out, ":%jd:%d s=%d", (intmax_t)line->number, line->column, function->start_line);
+        out_char(out, ':');
+        out_int(out, line->number, 0);
+        out_char(out, ':');
+        out_int(out, line->column, 0);
+        out_puts(out, " s=");
+        out_int(out, function->start_line, 0);
         if (function->name != function->system_name) {
             write_string(out, "(", p, function->system_name);
             out_char(out, ')');
@@ -170,8 +194,9 @@ bool write_raw(struct report *report, struct error *err)
     const struct profile *p = &report->view.profile;
     struct out *out = report->out;
     write_header(p, out);
+    AUTO_FREE struct id_text *ids = format_ids(p);
     for (size_t sample = 0; sample < p->samples.len && !out->write_errno; sample++)
-        write_sample(&report->view, sample, out);
+        write_sample(&report->view, sample, ids, out);
     out_puts(out, "Locations\n");
     vec_for_each (location, &p->locations)
         write_location(p, location, out);

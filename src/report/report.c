@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "query/rules.h"
 #include "util/process.h"
 #include "util/tempfile.h"
 
@@ -8,6 +9,11 @@ bool report_check(const struct report_kind *kind, const struct options *options,
     if (options->fail_if.len && !kind->compares)
         return fail(err, "fail_if needs the compare report, and would be ignored by %s",
                     kind->name);
+    vec_for_each (text, &options->fail_if) {
+        struct rule rule;
+        if (!rule_parse(&rule, str_of(*text), err))
+            return false;
+    }
     if (options->format == FORMAT_TEXT || kind->formats & 1U << options->format)
         return true;
     AUTO_OUT struct out format = {0}, able = {0};

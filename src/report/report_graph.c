@@ -45,7 +45,7 @@ static void settle_unit(struct report *report, const struct graph *graph, bool w
     }
     const double total = (double)report->view.total * notation->factor;
     double smallest = smallest_value(graph) * notation->factor;
-    smallest = smallest ? smallest : total;
+    smallest = smallest > 0 ? smallest : total;
     notation->to = unit_natural(smallest, notation->from);
     /* Two decimals still show a value that is a hundredth of its unit. */
     if (!whole_numbers && notation->to != unit_natural(total, notation->from) &&

@@ -1,0 +1,12 @@
+/* Compression, by zlib or, where it is installed, by ISA-L, which is five times as fast. */
+#pragma once
+
+#include "util/out.h"
+
+enum { MAX_DEFLATE_INPUT = 1 << 30 };
+
+/*
+ * Appends raw deflate blocks that refer to no earlier data and end on a byte, so that the results
+ * of several calls join into one stream. `last` ends that stream.
+ */
+void deflate_piece(struct str input, bool last, struct out *out);

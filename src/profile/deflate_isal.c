@@ -1,0 +1,23 @@
+#include <isa-l/igzip_lib.h>
+
+#include "profile/deflate.h"
+
+void deflate_piece(struct str input, bool last, struct out *out)
+{
+    AUTO_FREE struct isal_zstream *z = xmalloc(1, sizeof *z);
+    AUTO_FREE uint8_t *workspace = xmalloc(ISAL_DEF_LVL2_DEFAULT, 1);
+    isal_deflate_stateless_init(z);
+    z->level = 2;
+    z->level_buf = workspace;
+    z->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+    z->flush = last ? NO_FLUSH : FULL_FLUSH;
+    z->end_of_stream = last;
+    z->next_in = (uint8_t *)input.ptr;
+    z->avail_in = (uint32_t)input.len;
+    /* At worst the input is stored, with a few bytes for each block. */
+    z->avail_out = z->avail_in + z->avail_in / 1024 + ISAL_DEF_MAX_HDR_SIZE;
+    z->next_out = (uint8_t *)out_extend(out, z->avail_out);
+    if (isal_deflate_stateless(z) != COMP_OK)
+        abort();
+    out->len -= z->avail_out;
+}
