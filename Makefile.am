@@ -167,12 +167,40 @@ TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 -B
 AM_TESTS_ENVIRONMENT = CPROF=$(abs_builddir)/cprof CPROF_FEATURES='$(FEATURES)' CC='$(CC)'; \
 	export CPROF CPROF_FEATURES CC;
-check_PROGRAMS = tests/unit/patterns tests/unit/properties tests/unit/quantities \
+UNIT_TESTS = tests/unit/noise tests/unit/patterns tests/unit/properties tests/unit/quantities \
 	tests/unit/wire_reader
 PYTHON_TESTS = tests/test_cli.py tests/test_loading.py tests/test_pprof_output.py \
-	tests/test_reports.py
-TESTS = $(check_PROGRAMS) $(PYTHON_TESTS)
+	tests/test_reports.py tests/test_fuzz_inputs.py
+check_PROGRAMS = $(UNIT_TESTS) $(FUZZ_TARGETS)
+TESTS = $(UNIT_TESTS) $(PYTHON_TESTS)
 EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/unit/check.h tests/unit/random_profile.h testdata docs
+
+# `make check` replays each fuzz target's saved inputs; `make fuzz` links it with libFuzzer instead.
+FUZZ_TARGETS = tests/fuzz/demangle \
+	tests/fuzz/filters \
+	tests/fuzz/go_table \
+	tests/fuzz/input \
+	tests/fuzz/objdump \
+	tests/fuzz/rules \
+	tests/fuzz/shell
+tests_fuzz_demangle_SOURCES = tests/fuzz/demangle.c tests/fuzz/replay.c
+tests_fuzz_filters_SOURCES = tests/fuzz/filters.c tests/fuzz/replay.c
+tests_fuzz_go_table_SOURCES = tests/fuzz/go_table.c tests/fuzz/replay.c
+tests_fuzz_input_SOURCES = tests/fuzz/input.c tests/fuzz/replay.c
+tests_fuzz_objdump_SOURCES = tests/fuzz/objdump.c tests/fuzz/replay.c
+tests_fuzz_rules_SOURCES = tests/fuzz/rules.c tests/fuzz/replay.c
+tests_fuzz_shell_SOURCES = tests/fuzz/shell.c tests/fuzz/replay.c
+EXTRA_DIST += tests/fuzz/run
+CLEANFILES += tests/fuzz/*.fuzzer
+FUZZ_SECONDS = 600
+fuzzers: $(FUZZ_TARGETS)
+	for target in $(FUZZ_TARGETS); do \
+	    $(CC) $(AM_CFLAGS) $(CFLAGS) -fsanitize=fuzzer -o $$target.fuzzer $$target.$(OBJEXT) \
+	        $(LDADD) $(LIBS) || exit; \
+	done
+fuzz: fuzzers
+	$(srcdir)/tests/fuzz/run $(FUZZ_SECONDS)
+.PHONY: fuzzers fuzz
 
 include src/input.am
 include src/shell.am
