@@ -3,6 +3,7 @@
 import fcntl
 import os
 import select
+import signal
 import struct
 import subprocess
 import termios
@@ -233,6 +234,13 @@ class AtATerminal(support.Case):
         self.assertIn(GREEN, next(row for row in rows if "slowCount" in row))
         self.assertIn(RED, next(row for row in rows if "sign" in row))
         self.assertNotIn("\x1b", self.start(NO_COLOR="1").enter("top"))
+
+    def test_a_terminal_that_closes_ends_the_shell(self):
+        shell = self.start()
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), shell.fd)
+        shell.process.wait(support.TIMEOUT)
+        self.assertIn(shell.process.returncode, (0, -signal.SIGHUP))
 
     def test_commands_come_from_the_terminal_after_a_piped_profile(self):
         with open("p", "rb") as profile:

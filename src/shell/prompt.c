@@ -1,5 +1,7 @@
 #include "shell/prompt.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <unistd.h>
 
@@ -45,13 +47,28 @@ static char **find_matches(const char *text, int start, int end)
     return matches.items;
 }
 
+/* Never waits, because Ctrl-C discards the keys that were there a moment ago. */
+static bool take_key(int fd, int *key)
+{
+    const int flags = fcntl(fd, F_GETFL);
+    fcntl(fd, F_SETFL, flags | O_NONBLOCK);
+    unsigned char byte;
+    const ssize_t size = read(fd, &byte, 1);
+    const bool none_yet = size < 0 && (errno == EAGAIN || errno == EINTR);
+    fcntl(fd, F_SETFL, flags);
+    *key = size == 1 ? byte : size < 0 && RL_ISSTATE(RL_STATE_READCMD) ? READERR : EOF;
+    return !none_yet;
+}
+
 /*
  * Ctrl-C becomes the keys that back out of a search or a question and then end the line. Unlike the
  * usual longjmp(), that lets readline put its own state in order.
  */
 static int read_key(FILE *terminal)
 {
-    while (!interrupt_wait(fileno(terminal), rl_pending_signal)) {
+    const int fd = fileno(terminal);
+    int key;
+    while (!interrupt_wait(fd, rl_pending_signal) || !take_key(fd, &key)) {
         const bool suspending = rl_pending_signal() == SIGTSTP;
         rl_check_signals();
         if (suspending)
@@ -59,7 +76,7 @@ static int read_key(FILE *terminal)
         if (interrupted)
             return RL_ISSTATE(RL_STATE_READCMD) ? NEWLINE : ABORT_CHAR;
     }
-    return rl_getc(terminal);
+    return key;
 }
 
 /* Readline needs the user's locale to edit UTF-8, and everything else needs the C locale. */
