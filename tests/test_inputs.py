@@ -228,6 +228,10 @@ class Go(InputCase):
         escaped = 'x profile: total 1\n1 @ 0x2\n# labels: {"a":"\\u20ac\\x41", "b":"\\U0001f600"}\n'
         self.assertEqual(self.tags(self.save(escaped)), {"a": {"€A": 1}, "b": {"\U0001f600": 1}})
 
+    def test_a_comment_that_names_nothing_keeps_its_address(self):
+        file = self.save("x profile: total 1\n1 @ 0x21\n#\t0x20\t+0 junk\n")
+        self.assertEqual(self.samples(file), [([1], [0x20])])
+
     def test_dump(self):
         file = FORMATS / "go-dump.txt"
         self.assertEqual(self.tags(file), {"state": {"chan receive": 3, "running": 1, "sleep": 1}})

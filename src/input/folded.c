@@ -84,10 +84,10 @@ static bool has_two_counts(struct str head)
     bool any = false;
     head = whole_lines(head);
     for (struct str line; head_next_line(&head, &line);) {
-        struct count count;
+        struct count count, base;
         if (is_comment(line))
             continue;
-        if (!take_count(&line, &count) || !take_count(&line, &count))
+        if (!take_count(&line, &count) || !take_count(&line, &base))
             return false;
         any = true;
     }

@@ -19,7 +19,7 @@ static void take_escape(struct str *text, struct out *out)
     const size_t width = letter == 'x' ? 2 : letter == 'u' ? 4 : letter == 'U' ? 8 : 0;
     struct str digits = str_take(str_drop(*text, 1), width);
     *text = str_drop(*text, 1 + width);
-    const char *known = memchr(letters, letter, strlen(letters));
+    const char *known = strchr(letters, letter);
     uint64_t code;
     if (!scan(&digits, "%x", &code))
         out_char(out, *(known ? &meanings[known - letters] : &letter));

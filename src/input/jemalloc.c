@@ -7,8 +7,6 @@
  *       t*: 26: 27495505 [0: 0]
  *       t0: 26: 27495505 [0: 0]
  */
-#include <math.h>
-
 #include "input/legacy.h"
 #include "util/path.h"
 
@@ -40,14 +38,14 @@ static bool read_header(struct legacy *r, struct error *err)
     return true;
 }
 
-/* jeprof adds up unrounded estimates. Carrying each rounding error on gives the same total. */
+/* jeprof adds up unrounded estimates. Carrying each fraction on gives the same total. */
 static void unsample(struct legacy *r, struct allocations seen, int64_t *values, double *carried)
 {
     const double factor = unsampling_factor(seen, r->builder->profile.period);
     const int64_t sampled[] = {seen.objects, seen.bytes};
     for (size_t i = 0; i < COUNT_OF(sampled); i++) {
         const double estimate = (double)sampled[i] * factor + carried[i];
-        values[i] = sampled[i] ? legacy_integer(r, round(estimate)) : 0;
+        values[i] = sampled[i] ? legacy_integer(r, estimate) : 0;
         carried[i] = estimate - (double)values[i];
     }
 }

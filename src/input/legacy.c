@@ -79,7 +79,7 @@ static void read_named_frame(struct legacy *r, struct str text)
     if (!scan(&text, " 0x%x ", &frame.address))
         return;
     const char *plus = str_find(text, STR("+0x"));
-    struct str rest = plus ? str_between(plus, str_end(text)) : text, file = STR("");
+    struct str rest = plus ? str_between(plus, str_end(text)) : STR(""), file = STR("");
     uint64_t offset;
     if (scan(&rest, "+%x ", &offset)) {
         split_file_line(rest, &file, &frame.line.number);

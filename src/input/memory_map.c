@@ -95,18 +95,16 @@ static bool agree(string_id a, string_id b)
 }
 
 /* The kernel splits a mapping where part of it has been remapped, as onto huge pages. */
-static void append_or_join(struct profile *profile, struct mapping next)
+static bool join(struct mapping *last, struct mapping next)
 {
-    struct mapping *last = profile->mappings.len ? &vec_last(&profile->mappings) : NULL;
-    if (last && last->limit == next.start && agree(last->file, next.file) &&
-        agree(last->build_id, next.build_id) &&
-        (!last->offset || !next.offset || next.offset - last->offset == next.start - last->start)) {
-        last->limit = next.limit;
-        last->file = next.file ? next.file : last->file;
-        last->build_id = next.build_id ? next.build_id : last->build_id;
-    } else {
-        vec_push(&profile->mappings, next);
-    }
+    if (last->limit != next.start || !agree(last->file, next.file) ||
+        !agree(last->build_id, next.build_id) ||
+        (last->offset && next.offset && next.offset - last->offset != next.start - last->start))
+        return false;
+    last->limit = next.limit;
+    last->file = next.file ? next.file : last->file;
+    last->build_id = next.build_id ? next.build_id : last->build_id;
+    return true;
 }
 
 void memory_map_read(struct lines *lines, struct builder *builder)
@@ -125,7 +123,8 @@ void memory_map_read(struct lines *lines, struct builder *builder)
             continue;
         mapping.file = expand(&variables, builder, parse_details(text, &mapping, &build_id));
         mapping.build_id = builder_string(builder, build_id);
-        append_or_join(&builder->profile, mapping);
+        if (!builder->profile.mappings.len || !join(&vec_last(&builder->profile.mappings), mapping))
+            vec_push(&builder->profile.mappings, mapping);
     }
     key_set_deinit(&variables.names);
     vec_deinit(&variables.values);
