@@ -1,33 +1,311 @@
+/*
+ * The tree is built as a radix sort would be: the samples under a branch each take one step along
+ * their stacks, and are then partitioned by the node that they reached. No path is hashed, and the
+ * frames below a pruned branch, which are most of a large profile, are never read.
+ */
 #include "query/call_tree.h"
 
-void call_tree_init(struct call_tree *tree, const struct nodes *nodes)
+#include <math.h>
+
+/* A sample on its way along its stack. */
+struct walker {
+    int64_t value;
+    uint32_t sample;
+    uint32_t frame, frames_left;
+    uint32_t used; /* how many entries of that frame's location are behind it */
+};
+
+/* The walkers that reached one node, before it is known whether they deserve a branch. */
+struct group {
+    struct weight weight;
+    int64_t loss;
+    uint32_t node, size;
+    uint32_t place; /* where its next walker goes, or NO_INDEX if they go no further */
+    bool inlined;
+};
+
+/* A branch whose children are yet to be found. */
+struct task {
+    uint32_t branch, depth;
+    struct span walkers; /* in buffer depth % 2 */
+};
+
+struct grower {
+    struct call_tree *tree;
+    struct nodes *nodes;
+    const struct profile *profile;
+    struct tree_params params;
+    int64_t least;
+    struct walker *walkers[2];
+    uint32_t *walker_groups; /* by place in a buffer; NO_INDEX if the stack has ended */
+    uint32_t *node_groups;   /* NO_INDEX between tasks */
+    VEC(struct group) groups;
+    index_vec kept; /* of `groups` */
+    VEC(struct task) tasks;
+};
+
+uint32_t stable_hash(struct str text)
 {
-    const struct view *view = nodes->view;
-    *tree = (struct call_tree){.leaves = new_index_map(view->profile.samples.len)};
-    CLEANUP(key_set_deinit) struct key_set paths = {0};
-    AUTO_VEC index_vec stack = {0};
-    for (size_t sample = 0; sample < view->profile.samples.len; sample++) {
-        const struct weight weight = sample_weight(view, sample);
-        if (!weight.sum && !weight.count)
+    uint32_t hash = 2166136261U; /* FNV-1a */
+    for (size_t i = 0; i < text.len; i++)
+        hash = (hash ^ (uint8_t)text.ptr[i]) * 16777619U;
+    return hash;
+}
+
+uint32_t call_tree_key(struct nodes *nodes, uint32_t node)
+{
+    return stable_hash(nodes_label(nodes, node));
+}
+
+/* Returns the next entry of a stack that has not ended. */
+static ALWAYS_INLINE uint32_t step(const struct grower *g, struct walker *walker, bool inverted)
+{
+    const struct stack_map *map = &g->nodes->map;
+    const struct location_entries *location =
+        &map->locations.items[g->profile->frames.items[walker->frame]];
+    const uint32_t entry = stack_map_entries(
+        map, location)[inverted ? walker->used : location->count - 1 - walker->used];
+    const uint32_t spent = walker->used + 1 == location->count;
+    walker->used = (walker->used + 1) & (spent - 1);
+    walker->frame += inverted ? spent : -spent;
+    walker->frames_left -= spent;
+    return entry;
+}
+
+/* Moves a walker from the root of `stack` to just before its first pivot. False if it has none. */
+static bool seek_pivot(const struct grower *g, struct walker *walker, struct span stack)
+{
+    for (struct walker ahead = *walker; ahead.frames_left; *walker = ahead) {
+        if (!g->params.pivots[entry_id(step(g, &ahead, false))])
             continue;
-        stack_expand(&nodes->map, &view->profile, sample, &stack);
-        uint32_t at = NO_INDEX;
-        for (size_t i = stack.len; i-- > 0;) {
-            const uint32_t parent = at, node = entry_id(stack.items[i]);
-            at = key_set_add(&paths, key_of_pair(parent, node));
-            if (at == tree->branches.len)
-                vec_push(&tree->branches, (struct branch){parent, node, .inlined = true});
-            weight_add(&tree->branches.items[at].cost.cum, weight);
-            tree->branches.items[at].inlined &= (stack.items[i] & ENTRY_INLINED) != 0;
+        if (g->params.inverted) {
+            const uint32_t location = g->profile->frames.items[walker->frame];
+            walker->used = g->nodes->map.locations.items[location].count - 1 - walker->used;
+            walker->frames_left = stack.first + stack.count - walker->frame;
         }
-        if (at != NO_INDEX)
-            weight_add(&tree->branches.items[at].cost.flat, weight);
-        tree->leaves[sample] = at;
+        return true;
     }
+    return false;
+}
+
+static void place_walkers(struct grower *g)
+{
+    struct branch *all = &g->tree->all;
+    const bool from_leaf = g->params.inverted && !g->params.pivots;
+    uint32_t count = 0;
+    for (uint32_t sample = 0; sample < g->profile->samples.len; sample++) {
+        const struct weight weight = sample_weight(g->nodes->view, sample);
+        const struct span stack = g->profile->samples.items[sample].stack;
+        struct walker walker = {weight.sum, sample, stack.first + (from_leaf ? 0 : stack.count - 1),
+                                stack.count, 0};
+        if ((!weight.sum && !weight.count) || (g->params.pivots && !seek_pivot(g, &walker, stack)))
+            continue;
+        weight_add(&all->cost.cum, weight);
+        all->cum_loss -= MIN(weight.sum, 0);
+        g->walkers[0][count++] = walker;
+    }
+    vec_push(&g->tasks, (struct task){NO_INDEX, 0, {0, count}});
+}
+
+static struct branch *task_branch(const struct grower *g, const struct task *task)
+{
+    return task->branch == NO_INDEX ? &g->tree->all : &g->tree->branches.items[task->branch];
+}
+
+static struct weight walker_weight(const struct grower *g, const struct walker *walker)
+{
+    const struct view *view = g->nodes->view;
+    return unlikely(view->query->mean) ? sample_weight(view, walker->sample)
+                                       : (struct weight){walker->value, 0};
+}
+
+static void end_stack(const struct grower *g, const struct task *task, const struct walker *walker)
+{
+    struct branch *branch = task_branch(g, task);
+    weight_add(&branch->cost.flat, walker_weight(g, walker));
+    branch->flat_loss -= MIN(walker->value, 0);
+    if (g->tree->leaves)
+        g->tree->leaves[walker->sample] = task->branch;
+}
+
+static void form_groups(struct grower *g, const struct task *task)
+{
+    enum { PREFETCH_DISTANCE = 16 };
+    struct walker *walkers = g->walkers[task->depth % 2];
+    const uint32_t end = task->walkers.first + task->walkers.count;
+    const bool inverted = g->params.inverted;
+    g->groups.len = 0;
+    for (uint32_t i = task->walkers.first; i < end; i++) {
+        struct walker *walker = &walkers[i];
+        if (i + PREFETCH_DISTANCE < end && walker[PREFETCH_DISTANCE].frames_left)
+            __builtin_prefetch(&g->profile->frames.items[walker[PREFETCH_DISTANCE].frame]);
+        if (!walker->frames_left) {
+            end_stack(g, task, walker);
+            g->walker_groups[i] = NO_INDEX;
+            continue;
+        }
+        const uint32_t entry = step(g, walker, inverted), node = entry_id(entry);
+        if (g->node_groups[node] == NO_INDEX) {
+            g->node_groups[node] = (uint32_t)g->groups.len;
+            vec_push(&g->groups, (struct group){.node = node, .place = NO_INDEX, .inlined = true});
+        }
+        struct group *group = &g->groups.items[g->walker_groups[i] = g->node_groups[node]];
+        weight_add(&group->weight, walker_weight(g, walker));
+        group->loss -= MIN(walker->value, 0);
+        group->size++;
+        group->inlined &= (entry & ENTRY_INLINED) != 0;
+    }
+    vec_for_each (group, &g->groups)
+        g->node_groups[group->node] = NO_INDEX;
+}
+
+static int64_t group_width(const struct group *group)
+{
+    return group->weight.sum + group->loss + group->loss;
+}
+
+static int compare_groups(const void *left, const void *right, void *context)
+{
+    const struct grower *g = context;
+    const struct group *a = &g->groups.items[*(const uint32_t *)left];
+    const struct group *b = &g->groups.items[*(const uint32_t *)right];
+    if (group_width(a) != group_width(b))
+        return COMPARE(group_width(b), group_width(a));
+    const int by_label = nodes_compare(g->nodes, a->node, b->node);
+    return by_label ? by_label : COMPARE(a->node, b->node);
+}
+
+/* Keeps only the group that the zoom goes through. If there is none, the zoom ends here. */
+static bool follow_zoom(struct grower *g, uint32_t depth)
+{
+    for (uint32_t i = 0; depth < g->params.zoom_depth && i < g->groups.len; i++) {
+        if (call_tree_key(g->nodes, g->groups.items[i].node) == g->params.zoom[depth]) {
+            vec_push(&g->kept, i);
+            return true;
+        }
+    }
+    g->params.zoom_depth = MIN(g->params.zoom_depth, depth);
+    return false;
+}
+
+static void choose_groups(struct grower *g, const struct task *task)
+{
+    const struct tree_params *params = &g->params;
+    g->kept.len = 0;
+    if (follow_zoom(g, task->depth))
+        return;
+    if (task->depth == params->zoom_depth)
+        g->least =
+            (int64_t)fmin((double)branch_width(task_branch(g, task)) * params->least_share, 0x1p62);
+    if (params->max_depth && task->depth - params->zoom_depth >= params->max_depth)
+        return;
+    for (uint32_t i = 0; i < g->groups.len; i++)
+        if (group_width(&g->groups.items[i]) >= g->least)
+            vec_push(&g->kept, i);
+    vec_sort(&g->kept, compare_groups, g);
+}
+
+static void add_branch(struct grower *g, const struct task *task, const struct group *group)
+{
+    *vec_extend(&g->tree->branches, 1) =
+        (struct branch){task->branch, group->node, .cost.cum = group->weight,
+                        .cum_loss = group->loss, .inlined = group->inlined};
+}
+
+static void add_children(struct grower *g, const struct task *task)
+{
+    const uint32_t first = (uint32_t)g->tree->branches.len;
+    uint32_t place = task->walkers.first;
+    vec_for_each (index, &g->kept) {
+        struct group *group = &g->groups.items[*index];
+        vec_push(
+            &g->tasks,
+            (struct task){(uint32_t)g->tree->branches.len, task->depth + 1, {place, group->size}});
+        add_branch(g, task, group);
+        group->place = place;
+        place += group->size;
+    }
+    if (g->kept.len < g->groups.len) {
+        struct group rest = {.node = PRUNED_NODES};
+        vec_for_each (group, &g->groups) {
+            if (group->place == NO_INDEX) {
+                weight_add(&rest.weight, group->weight);
+                rest.loss += group->loss;
+            }
+        }
+        add_branch(g, task, &rest);
+        g->tree->pruned = true;
+    }
+    task_branch(g, task)->children = (struct span){first, (uint32_t)g->tree->branches.len - first};
+}
+
+static void partition_walkers(const struct grower *g, const struct task *task)
+{
+    const struct walker *from = g->walkers[task->depth % 2];
+    struct walker *to = g->walkers[(task->depth + 1) % 2];
+    for (uint32_t i = task->walkers.first; i < task->walkers.first + task->walkers.count; i++) {
+        const uint32_t group = g->walker_groups[i];
+        if (group != NO_INDEX && g->groups.items[group].place != NO_INDEX)
+            to[g->groups.items[group].place++] = from[i];
+    }
+}
+
+void call_tree_init(struct call_tree *tree, struct nodes *nodes, struct tree_params params)
+{
+    const struct profile *profile = &nodes->view->profile;
+    const size_t count = profile->samples.len;
+    *tree = (struct call_tree){.all = {NO_INDEX, PRUNED_NODES},
+                               .leaves = params.with_leaves ? new_index_map(count) : NULL};
+    AUTO_FREE struct walker *walkers = xmalloc(count, 2 * sizeof *walkers);
+    AUTO_FREE uint32_t *walker_groups = xmalloc(count, sizeof *walker_groups);
+    AUTO_FREE uint32_t *node_groups = new_index_map(nodes->list.len);
+    struct grower g = {tree,
+                       nodes,
+                       profile,
+                       params,
+                       .walkers = {walkers, walkers + count},
+                       .walker_groups = walker_groups,
+                       .node_groups = node_groups};
+    place_walkers(&g);
+    while (g.tasks.len) {
+        const struct task task = g.tasks.items[--g.tasks.len];
+        form_groups(&g, &task);
+        choose_groups(&g, &task);
+        add_children(&g, &task);
+        if (g.kept.len)
+            partition_walkers(&g, &task);
+    }
+    vec_deinit(&g.groups);
+    vec_deinit(&g.kept);
+    vec_deinit(&g.tasks);
 }
 
 void call_tree_deinit(struct call_tree *tree)
 {
     vec_deinit(&tree->branches);
     free(tree->leaves);
+}
+
+bool tree_walk_next(struct tree_walk *walk)
+{
+    const struct call_tree *tree = walk->tree;
+    const struct branch *at = walk->branch ? walk->branch : &tree->all;
+    if (at->children.count) {
+        vec_push(&walk->parent_offsets, walk->offset);
+        walk->branch = &tree->branches.items[at->children.first];
+    } else {
+        for (; at != &tree->all && branch_is_last(tree, at); at = branch_parent(tree, at))
+            walk->offset = walk->parent_offsets.items[--walk->parent_offsets.len];
+        if (at == &tree->all)
+            return false;
+        walk->offset += branch_width(at);
+        walk->branch = at + 1;
+    }
+    walk->depth = (uint32_t)walk->parent_offsets.len - 1;
+    return true;
+}
+
+void tree_walk_deinit(struct tree_walk *walk)
+{
+    vec_deinit(&walk->parent_offsets);
 }

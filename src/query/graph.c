@@ -244,7 +244,7 @@ void graph_init(struct graph *graph, struct nodes *nodes, const struct graph_par
 {
     *graph = (struct graph){.nodes = nodes, .vertex_count = nodes->list.len};
     if (params->call_tree) {
-        call_tree_init(&graph->tree, nodes);
+        call_tree_init(&graph->tree, nodes, (struct tree_params){.with_leaves = true});
         graph->vertex_count = graph->tree.branches.len;
         graph->costs = xmalloc(graph->vertex_count, sizeof *graph->costs);
         for (size_t i = 0; i < graph->vertex_count; i++)

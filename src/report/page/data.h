@@ -1,0 +1,42 @@
+/* The page, and the JSON that it draws. types.d.ts describes the same objects for its script. */
+#pragma once
+
+#include "report/flames.h"
+#include "report/json.h"
+
+#define AUTO_PAGE_REPORT CLEANUP(page_report_deinit)
+
+/* A report with the view that the request's options give. Deinitialise it even if this fails. */
+MUST_CHECK bool page_report_init(struct report *report, struct request *request, struct error *err);
+void page_report_deinit(struct report *report);
+
+/* What the data is computed from: a report's view, and its nodes. */
+struct page_source {
+    const struct report *report;
+    struct nodes nodes;
+    struct json *json;
+};
+
+#define AUTO_PAGE_SOURCE CLEANUP(page_source_deinit)
+
+void page_source_init(struct page_source *source, const struct report *report, struct json *json);
+void page_source_deinit(struct page_source *source);
+
+/* Each of these writes one member, named `key` or as the function is, of the open object. */
+
+/* What was loaded, and the options that a URL's parameters start from. */
+void page_write_about(struct json *json, const struct dataset *data, const struct options *options);
+/* The total, how to show values, and the filters that matched nothing. */
+void page_write_scale(struct json *json, const struct report *report);
+/* The tree, pruned further than `params` asks if it would have more than `max_branches`. */
+void page_write_tree(struct page_source *source, const char *key, struct tree_params params,
+                     size_t max_branches);
+/* The costliest nodes, of those that have their flag in `chosen` if that is not NULL. */
+void page_write_top(struct page_source *source, const bool *chosen, size_t max_rows);
+/* The cost of the chosen nodes together, each sample counted once. */
+void page_write_matched(struct page_source *source, const bool *chosen);
+
+/* The page around its data, which is JSON. Only the script and style that carry `nonce` may run. */
+void page_write(struct out *out, struct str title, struct str data, const char *nonce);
+/* The content security policy that goes with it. The caller frees it. */
+char *page_policy(const char *nonce);

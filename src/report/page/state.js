@@ -1,0 +1,99 @@
+// The page's state, all of which is in its URL: in the path and query if it is served, and in the
+// fragment if it is a file. Besides the options there are `p` (a pattern for the functions that a
+// view is about), `z` (the zoom), `fn` (the selected function) and `q` (the search).
+
+/** @type {{about: About, stored?: Stored[]}} */
+const { about, stored } = JSON.parse(String(part("data").textContent));
+
+/** Relative to the page, so that it works behind a proxy that adds a prefix. */
+const siteRoot = location.pathname.replace(/\/ui(\/\w*)?$|\/\w*$/, "/ui/");
+
+const state = { view: "", params: new URLSearchParams() };
+
+function readLocation() {
+  const here = stored ? new URL(`x:/${location.hash.slice(1)}`) : location;
+  state.view = here.pathname.replace(/.*\//, "");
+  state.params = new URLSearchParams(here.search);
+}
+
+/** The values in force: the URL's, or else the command line's. @param {string} key */
+const settings = (key) =>
+  state.params.has(key) ? state.params.getAll(key).filter(Boolean) : (about.defaults[key] ?? []);
+
+/** @param {string} key */
+const setting = (key) => settings(key).at(-1) ?? "";
+
+/** @param {string} key */
+const isOn = (key) => /^(t|true|y|yes|1)$/i.test(setting(key));
+
+/** The options alone, as the server takes them. @param {Record<string, string>} extra */
+function optionQuery(extra = {}) {
+  const options = [...state.params].filter(([key]) => Object.hasOwn(about.defaults, key));
+  return new URLSearchParams([...options, ...Object.entries(extra).filter(([, value]) => value)]);
+}
+
+/** The URL of this state after some changes. Null removes a parameter. @param {Changes} changes */
+function urlWith({ view = state.view, ...changes }) {
+  const params = new URLSearchParams(state.params);
+  for (const [key, value] of Object.entries(changes)) {
+    const values = [value ?? []].flat().filter(Boolean);
+    params.delete(key);
+    if (value === null || String(values) === String(about.defaults[key] ?? [])) continue;
+    // An empty value is what turns off an option that the command line gave.
+    for (const each of values.length ? values : [""]) params.append(key, each);
+  }
+  const query = String(params);
+  return `${stored ? "#" : siteRoot}${view}${query && `?${query}`}`;
+}
+
+/** @param {Changes} changes @param {boolean} replace the present entry of the history */
+function go(changes, replace = false) {
+  const url = new URL(urlWith(changes), location.href);
+  if (url.href === location.href) return;
+  history[replace ? "replaceState" : "pushState"](null, "", url);
+  render();
+}
+
+/** A real link, which a plain click follows without a reload. @param {Changes} changes @param {Child[]} children */
+function link(changes, ...children) {
+  const element = make("a", { href: urlWith(changes) }, ...children);
+  element.onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(changes);
+  };
+  return element;
+}
+
+/** A pattern for this text, in the syntax that RE2 and JavaScript share. @param {string} text */
+const quoted = (text) =>
+  text
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    .replace(/\p{Cc}/gu, (c) => `\\x${c.charCodeAt(0).toString(16).padStart(2, "0")}`)
+    .replaceAll("\uFFFD", "."); // it stands for a byte that was not UTF-8
+
+/** @param {string} name */
+const exactly = (name) => `^${quoted(name)}$`;
+
+/** A pattern of the server's as one of ours. @param {string} pattern */
+function compile(pattern) {
+  const folds = pattern.startsWith("(?i)");
+  return new RegExp(pattern.slice(folds ? 4 : 0), folds ? "i" : "");
+}
+
+/** The search finds its text or, if it is a pattern, what that matches. Case does not matter. */
+function searchPattern() {
+  const text = setting("q");
+  if (!text) return "";
+  try {
+    return `(?i)${quoted(text)}${quoted(text) === text ? "" : `|${new RegExp(text).source}`}`;
+  } catch {
+    return `(?i)${quoted(text)}`;
+  }
+}
+
+/** @returns {(name: string) => boolean} */
+function searchTest() {
+  const pattern = compile(searchPattern());
+  return (name) => pattern.test(name);
+}

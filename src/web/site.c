@@ -1,0 +1,192 @@
+#include "web/site.h"
+
+#include <sys/random.h>
+
+#include "report/page/data.h"
+#include "web/code.h"
+
+#define JSON "application/json"
+#define TEXT "text/plain; charset=utf-8"
+#define HTML "text/html; charset=utf-8"
+#define SVG "image/svg+xml"
+
+#define NO_PATTERN "p: say which functions to show"
+
+/* A frame under a pixel wide on a large screen is left until a zoom asks for it. */
+#define THINNEST_SHARE (1.0 / 2500)
+enum { VIEW_BRANCHES = 50000, VIEW_ROWS = 2000 };
+
+struct view_request {
+    struct page_source *source;
+    const struct parameters *parameters;
+    const bool *chosen; /* flags the nodes that "p" matches; NULL if there is no "p" */
+};
+
+/* The answer comes from one of `nodes`, `code` and `report`. */
+struct route {
+    const char *path, *type;
+    void (*nodes)(struct view_request request);
+    bool (*code)(const struct report *report, struct json *json, struct error *err);
+    const char *report;
+    const char *file_name;
+};
+
+static void write_matched(struct view_request request)
+{
+    if (request.chosen)
+        page_write_matched(request.source, request.chosen);
+}
+
+static void write_trees(struct view_request request)
+{
+    const struct parameters *parameters = request.parameters;
+    const bool *pivots = request.chosen;
+    write_matched(request);
+    const struct tree_params tree = {!pivots && parameters->options.inverted, pivots,
+                                     THINNEST_SHARE, .zoom = parameters->zoom.items,
+                                     .zoom_depth = (uint32_t)parameters->zoom.len};
+    page_write_tree(request.source, "tree", tree, VIEW_BRANCHES);
+    if (pivots)
+        page_write_tree(request.source, "callers",
+                        (struct tree_params){true, pivots, .least_share = THINNEST_SHARE},
+                        VIEW_BRANCHES);
+}
+
+static void write_table(struct view_request request)
+{
+    page_write_top(request.source, request.chosen, VIEW_ROWS);
+}
+
+static const struct route routes[] = {
+    {"/api/scale", JSON, .nodes = write_matched},
+    {"/api/flame", JSON, .nodes = write_trees},
+    {"/api/top", JSON, .nodes = write_table},
+    {"/api/graph", SVG, .report = "svg"},
+    {"/api/peek", JSON, .report = "peek"},
+    {"/api/source", JSON, .code = code_write_source},
+    {"/api/disasm", JSON, .code = code_write_assembly},
+    {"/api/tags", JSON, .report = "tags"},
+    {"/api/compare", JSON, .report = "compare"},
+    {"/download", "application/octet-stream", .report = "proto", .file_name = "profile.pb.gz"},
+    {"/download/svg", SVG, .report = "flamegraph", .file_name = "flamegraph.svg"},
+    {"/download/html", HTML, .report = "html", .file_name = "profile.html"},
+    {"/download/folded", TEXT, .report = "folded", .file_name = "profile.folded"},
+};
+
+/* The page tells these apart itself. All but the last two are also pprof's. */
+static const char *const pages[] = {
+    "",       "/",     "/flamegraph", "/flamegraph2", "/flamegraphold", "/top",
+    "/graph", "/peek", "/source",     "/disasm",      "/tags",          "/compare"};
+
+void response_deinit(struct response *response)
+{
+    free(response->policy);
+    out_deinit(&response->body);
+}
+
+void response_refuse(struct response *response, enum http_status status, const char *reason)
+{
+    response_deinit(response);
+    *response = (struct response){.status = status, .type = TEXT};
+    out_text(&response->body, str_of(reason));
+    out_char(&response->body, '\n');
+}
+
+static bool write_nodes(const struct route *route, const struct parameters *parameters,
+                        const struct report *report, struct json *json, struct error *err)
+{
+    AUTO_PAGE_SOURCE struct page_source source;
+    page_source_init(&source, report, json);
+    struct nodes *nodes = &source.nodes;
+    AUTO_FREE bool *chosen = NULL;
+    if (parameters->pattern) {
+        AUTO_PATTERN struct pattern *pattern =
+            pattern_create(str_of(parameters->pattern), &nodes->strings, err);
+        if (!pattern)
+            return false;
+        chosen = xmalloc(nodes->list.len, sizeof *chosen);
+        for (uint32_t node = 0; node < nodes->list.len; node++)
+            chosen[node] = pattern_matches(pattern, nodes_label(nodes, node));
+    }
+    route->nodes((struct view_request){&source, parameters, chosen});
+    return true;
+}
+
+static bool answer_view(const struct site *site, const struct route *route,
+                        const struct parameters *parameters, struct out *out, struct error *err)
+{
+    if (route->code && !parameters->pattern)
+        return fail(err, NO_PATTERN);
+    struct request request = {NULL, parameters->pattern, site->data,
+                              .options = &parameters->options};
+    AUTO_PAGE_REPORT struct report report;
+    if (!page_report_init(&report, &request, err))
+        return false;
+    struct json json = {.out = out};
+    json_open(&json, NULL, '{');
+    page_write_scale(&json, &report);
+    if (!(route->code ? route->code(&report, &json, err)
+                      : write_nodes(route, parameters, &report, &json, err)))
+        return false;
+    json_close(&json, '}');
+    return true;
+}
+
+static bool answer_report(const struct site *site, const struct route *route,
+                          const struct parameters *parameters, struct out *out, struct error *err)
+{
+    struct options options = parameters->options;
+    options.format = strcmp(route->type, JSON) == 0 ? FORMAT_JSON : FORMAT_TEXT;
+    struct request request = {report_find(str_of(route->report)), parameters->pattern, site->data,
+                              .options = &options};
+    if (request.kind->compares && !site->data->base.names.len)
+        return fail(err, "there is nothing to compare with; start cprof with -diff_base");
+    if (request.kind->argument && !request.argument)
+        return fail(err, NO_PATTERN);
+    return report_write(&request, out, err);
+}
+
+static void answer_page(const struct site *site, struct response *response)
+{
+    uint64_t random[2];
+    if (getrandom(random, sizeof random, 0) != sizeof random)
+        abort(); /* so small a request cannot fail */
+    AUTO_FREE char *nonce = xasprintf("%016jx%016jx", (uintmax_t)random[0], (uintmax_t)random[1]);
+    AUTO_OUT struct out data = {0};
+    struct json json = {.out = &data};
+    json_open(&json, NULL, '{');
+    page_write_about(&json, site->data, site->options);
+    json_close(&json, '}');
+    *response = (struct response){HTTP_OK, HTML, .policy = page_policy(nonce)};
+    page_write(&response->body, profile_title(site->data), out_contents(&data), nonce);
+}
+
+bool site_is_page(struct str path)
+{
+    str_consume(&path, STR("/ui"));
+    for (size_t i = 0; i < COUNT_OF(pages); i++)
+        if (str_is(path, pages[i]))
+            return true;
+    return false;
+}
+
+void site_answer(const struct site *site, struct str path, const struct parameters *parameters,
+                 struct response *response)
+{
+    if (site_is_page(path)) {
+        answer_page(site, response);
+        return;
+    }
+    str_consume(&path, STR("/ui"));
+    for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
+        if (!str_is(path, route->path))
+            continue;
+        *response = (struct response){HTTP_OK, route->type, .file_name = route->file_name};
+        struct error err;
+        if (!(route->report ? answer_report : answer_view)(site, route, parameters, &response->body,
+                                                           &err))
+            response_refuse(response, HTTP_BAD_REQUEST, err.message);
+        return;
+    }
+    response_refuse(response, HTTP_NOT_FOUND, "no such page");
+}
