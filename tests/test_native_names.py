@@ -59,7 +59,11 @@ class Names(support.Case):
     def test_a_name_that_expands_without_end_stays_mangled(self):
         digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
         symbol = "_Z1f1AIiiE" + "".join(f"S_IS{digit}_S{digit}_E" for digit in digits)
-        self.assertEqual(self.shown(symbol, "-symbolize=demangle=full"), symbol)
+        pack = "_Z1f1AIiiEDp" + "S_I" * 36 + "S0_" + "".join(f"S{digit}_E" for digit in digits)
+        lifetimes = "_RNvMINvC1a1fFGzzzzzzzzzz_EuEu1f"
+        for name in (symbol, pack, lifetimes):
+            self.assertEqual(self.shown(name, "-symbolize=demangle=full"), name)
+        self.assertEqual(self.shown("_RNvC1a13BUDGETING_MAX"), "a::BUDGETING_MAX")
 
     def test_unknown_mode(self):
         self.refused("-top", "-symbolize=quick", support.simple("p", {"f": 1}), saying="quick")

@@ -250,6 +250,8 @@ class Finding(native.Case):
         split_debug(self.binary, f"served/buildid/{self.id}/debuginfo")
         shutil.copy(self.binary, f"served/buildid/{self.id}/executable")
         env = {"DEBUGINFOD_URLS": Path("served").resolve().as_uri()}
+        # LeakSanitizer 14 crashes on the thread-local storage of libcurl's libraries.
+        self.env["ASAN_OPTIONS"] = self.env.get("ASAN_OPTIONS", "") + ":intercept_tls_get_addr=0"
         self.assertEqual(self.flat("p", env=env), {"spin": "1"})
         self.assertIn("= spin\n", self.text("-disasm=spin", "p", env=env))
         self.assertEqual(self.flat("p"), {"[server]": "1"})

@@ -211,7 +211,7 @@ static void add_binaries(struct assembler *a, const site_vec *sites)
     vec_for_each (site, sites) {
         const struct mapping *m = site_mapping(&a->view->profile, site);
         const uint32_t index = key_set_add(&keys, key_of_pair(m->file, m->build_id));
-        if (index == groups.len)
+        if (index >= groups.len)
             vec_push(&groups, (site_vec){0});
         vec_push(&groups.items[index], *site);
     }

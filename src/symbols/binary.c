@@ -69,16 +69,16 @@ static void add_in_order(struct binary *binary, const struct symbol *symbol)
         binary->text_mark = symbol->start;
     if (str_is(symbol->name, "_stext"))
         binary->stext_mark = symbol->start;
-    struct symbol *last = binary->symbols.len ? &vec_last(&binary->symbols) : NULL;
-    if (last && last->start == symbol->start) {
-        *last = *symbol;
-        return;
+    if (binary->symbols.len) {
+        struct symbol *last = &vec_last(&binary->symbols);
+        const bool starts_inside = last->sized && symbol->start < last->end;
+        if (last->start == symbol->start)
+            binary->symbols.len--;
+        else if (starts_inside && (!symbol->sized || symbol->end < last->end))
+            return;
+        else
+            last->end = MIN(last->end, symbol->start);
     }
-    const bool starts_inside = last && last->sized && symbol->start < last->end;
-    if (starts_inside && (!symbol->sized || symbol->end < last->end))
-        return;
-    if (last)
-        last->end = MIN(last->end, symbol->start);
     vec_push(&binary->symbols, *symbol);
 }
 
@@ -94,12 +94,12 @@ static void read_symbols(struct binary *binary)
         elf_file_read_symbols(binary->file, true, &all);
         go_table_read_symbols(&binary->go, &all);
     }
-    AUTO_VEC index_vec order = {0};
+    AUTO_FREE uint32_t *order = new_index_map(all.len);
     for (uint32_t i = 0; i < all.len; i++)
-        vec_push(&order, i);
-    vec_sort(&order, compare_symbols, all.items);
-    vec_for_each (index, &order)
-        add_in_order(binary, &all.items[*index]);
+        order[i] = i;
+    qsort_r(order, all.len, sizeof *order, compare_symbols, all.items);
+    for (size_t i = 0; i < all.len; i++)
+        add_in_order(binary, &all.items[order[i]]);
 }
 
 bool binary_init(struct binary *binary, const struct profile *profile,

@@ -23,5 +23,5 @@ struct str demangle(struct str name, enum demangling style, struct out *scratch)
  */
 void demangle_functions(struct profile *profile, enum demangling style, bool force);
 
-/* libiberty's part: appends the demangled name. On failure `out` may hold a part of it. */
+/* libiberty's part: writes the name to an empty buffer, which is undefined on failure. */
 bool demangle_symbol(const char *symbol, enum demangling style, struct out *out);

@@ -22,7 +22,8 @@ static void append(const char *text, size_t length, void *context)
     struct sink *sink = context;
     if (sink->out->len + length > MAX_DEMANGLED)
         longjmp(sink->too_long, 1);
-    out_write(sink->out, text, length);
+    if (length) /* an empty name comes as NULL */
+        out_write(sink->out, text, length);
 }
 
 /* Prints a C++ name's tree or, without one, a Rust symbol. */
@@ -97,6 +98,40 @@ static component *prune(component *node, struct pruning *how)
     return node;
 }
 
+/*
+ * Whether the tree, with its shared parts spelled out, has at most `*budget` nodes. libiberty
+ * searches some trees before it prints a byte, so the limit on its output is not enough.
+ */
+static bool fits(const component *node, size_t *budget)
+{
+    /* Kinds after THROW_SPEC differ from one version of the library to the next. */
+    if (!node || node->type > DEMANGLE_COMPONENT_THROW_SPEC)
+        return true;
+    if (!(*budget)--)
+        return false;
+    switch (node->type) {
+    case DEMANGLE_COMPONENT_NAME:
+    case DEMANGLE_COMPONENT_TEMPLATE_PARAM:
+    case DEMANGLE_COMPONENT_FUNCTION_PARAM:
+    case DEMANGLE_COMPONENT_CTOR:
+    case DEMANGLE_COMPONENT_DTOR:
+    case DEMANGLE_COMPONENT_SUB_STD:
+    case DEMANGLE_COMPONENT_BUILTIN_TYPE:
+    case DEMANGLE_COMPONENT_FIXED_TYPE:
+    case DEMANGLE_COMPONENT_OPERATOR:
+    case DEMANGLE_COMPONENT_EXTENDED_OPERATOR:
+    case DEMANGLE_COMPONENT_CHARACTER:
+    case DEMANGLE_COMPONENT_NUMBER:
+    case DEMANGLE_COMPONENT_UNNAMED_TYPE:
+        return true;
+    case DEMANGLE_COMPONENT_LAMBDA:
+    case DEMANGLE_COMPONENT_DEFAULT_ARG:
+        return fits(node->u.s_unary_num.sub, budget);
+    default:
+        return fits(node->u.s_binary.left, budget) && fits(node->u.s_binary.right, budget);
+    }
+}
+
 static bool print_cxx(const char *symbol, enum demangling style, bool pruned, struct out *out)
 {
     const int options = DMGL_ANSI | (style == DEMANGLE_FULL ? DMGL_PARAMS : 0);
@@ -111,7 +146,23 @@ static bool print_cxx(const char *symbol, enum demangling style, bool pruned, st
     if (pruned)
         tree = prune(tree, &(struct pruning){style == DEMANGLE_TEMPLATES, false, MAX_MANGLED});
     out_clear(out);
-    return print(symbol, tree, options, out);
+    return fits(tree, &(size_t){MAX_DEMANGLED}) && print(symbol, tree, options, out);
+}
+
+/*
+ * In Rust's names, "FG" or "DG" and a number in base 62 declare that many lifetimes, and libiberty
+ * counts through them even where it prints nothing. Those letters may also be part of a word: they
+ * are, if the name still parses with another letter for the G.
+ */
+static bool has_countless_lifetimes(const char *symbol, struct out *scratch)
+{
+    AUTO_FREE char *probe = xstrdup(symbol);
+    for (char *g = probe; (g = strchr(g + 1, 'G'));)
+        if (strchr("FD", g[-1]) && isalnum((unsigned char)g[1]) && isalnum((unsigned char)g[2]))
+            *g = 'Z';
+    const bool countless = strcmp(probe, symbol) != 0 && !print(probe, NULL, 0, scratch);
+    out_clear(scratch);
+    return countless;
 }
 
 /* Empties each list of generic arguments, in place, but keeps "<T as Trait>" and "<impl T>". */
@@ -136,11 +187,12 @@ static void elide_rust_generics(struct out *name)
 
 bool demangle_symbol(const char *symbol, enum demangling style, struct out *out)
 {
-    if (strlen(symbol) > MAX_MANGLED)
+    const bool is_rust_v0 = str_starts_with(str_of(symbol), STR("_R"));
+    if (strlen(symbol) > MAX_MANGLED || (is_rust_v0 && has_countless_lifetimes(symbol, out)))
         return false;
     /* Rust's older names are valid C++ names too, so it goes first. */
     if (print(symbol, NULL, 0, out)) {
-        if (symbol[1] == 'R' && style == DEMANGLE_SIMPLE)
+        if (is_rust_v0 && style == DEMANGLE_SIMPLE)
             elide_rust_generics(out);
         return true;
     }

@@ -45,7 +45,7 @@ static void collect_wanted(struct resolver *r)
         if (is_fileless(profile_string(p, m->file)))
             continue;
         const uint32_t index = key_set_add(&r->binary_keys, key_of_pair(m->file, m->build_id));
-        if (index == r->binaries.len)
+        if (index >= r->binaries.len)
             vec_push(&r->binaries, (struct wanted_binary){.mapping = location->mapping});
         vec_push(&r->binaries.items[index].locations, (uint32_t)(location - p->locations.items));
     }
