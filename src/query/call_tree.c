@@ -194,9 +194,10 @@ static void choose_groups(struct grower *g, const struct task *task)
     g->kept.len = 0;
     if (follow_zoom(g, task->depth))
         return;
-    if (task->depth == params->zoom_depth)
-        g->least =
-            (int64_t)fmin((double)branch_width(task_branch(g, task)) * params->least_share, 0x1p62);
+    if (task->depth == params->zoom_depth && params->least_share > 0) {
+        const double least = (double)branch_width(task_branch(g, task)) * params->least_share;
+        g->least = (int64_t)fmax(fmin(least, 0x1p62), 1);
+    }
     if (params->max_depth && task->depth - params->zoom_depth >= params->max_depth)
         return;
     for (uint32_t i = 0; i < g->groups.len; i++)

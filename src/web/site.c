@@ -52,6 +52,16 @@ static void write_trees(struct view_request request)
                         VIEW_BRANCHES);
 }
 
+/* The same two trees, but only as far as the direct calls. */
+static void write_calls(struct view_request request)
+{
+    struct tree_params tree = {.pivots = request.chosen, .max_depth = 2};
+    write_matched(request);
+    page_write_tree(request.source, "tree", tree, VIEW_ROWS);
+    tree.inverted = true;
+    page_write_tree(request.source, "callers", tree, VIEW_ROWS);
+}
+
 static void write_table(struct view_request request)
 {
     page_write_top(request.source, request.chosen, VIEW_ROWS);
@@ -60,6 +70,7 @@ static void write_table(struct view_request request)
 static const struct route routes[] = {
     {"/api/scale", JSON, .nodes = write_matched},
     {"/api/flame", JSON, .nodes = write_trees},
+    {"/api/calls", JSON, .nodes = write_calls},
     {"/api/top", JSON, .nodes = write_table},
     {"/api/graph", SVG, .report = "svg"},
     {"/api/peek", JSON, .report = "peek"},

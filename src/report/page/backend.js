@@ -34,12 +34,16 @@ async function askReport(name, extra = {}) {
   return { scale: applied(scale), report };
 }
 
+/** @param {string} name @param {Record<string, string>} extra */
+async function askTrees(name, extra) {
+  const { tree, callers, ...rest } = await askJson(name, extra);
+  return { ...rest, tree: unpackTree(tree), callers: callers && unpackTree(callers) };
+}
+
 /** @type {Backend} */
 const server = {
-  async trees(p, z) {
-    const { tree, callers, ...rest } = await askJson("flame", { p, z });
-    return { ...rest, tree: unpackTree(tree), callers: callers && unpackTree(callers) };
-  },
+  trees: (p, z) => askTrees("flame", { p, z }),
+  calls: (p) => askTrees("calls", { p }),
   top: (p) => askJson("top", { p }),
   matched: (p) => askJson("scale", { p }),
   async comparison() {
@@ -91,6 +95,8 @@ class FileBackend {
       for (const half of [callers, callees]) half.widenTo(matched.cum);
     return { scale, matched, tree: callees.finish(), callers: callers.finish() };
   }
+
+  calls = this.trees;
 
   /** @param {string} pattern */
   async top(pattern) {

@@ -67,7 +67,9 @@ void page_write_about(struct json *json, const struct dataset *data, const struc
     json_string(json, "time", out_contents(&time));
     const struct notation nanos = notation_of(STR("ns"), STR(""));
     const struct quantity duration = format_value(&nanos, p->duration_nanos);
-    json_string(json, "duration", p->duration_nanos ? quantity_str(&duration) : STR(""));
+    /* That of a difference is the sum of both sides', which says nothing. */
+    const bool timed = p->duration_nanos && !data->base.names.len;
+    json_string(json, "duration", timed ? quantity_str(&duration) : STR(""));
     json_open(json, "sampleTypes", '[');
     vec_for_each (column, &p->columns)
         json_string(json, NULL, profile_string(p, column->type));
@@ -144,7 +146,7 @@ static uint32_t *write_tree_names(struct page_source *source, const struct call_
     return places;
 }
 
-/* The numbers that most profiles do not have come last, and are left out. */
+/* The numbers that only a diff or a mean has come last, so that other trees can go without. */
 static void write_branch(const struct page_source *source, const struct branch *branch,
                          int64_t depth, int64_t name)
 {
@@ -171,7 +173,7 @@ void page_write_tree(struct page_source *source, const char *key, struct tree_pa
 {
     const struct view *view = &source->report->view;
     struct json *json = source->json;
-    params.max_depth = MAX_FLAME_DEPTH;
+    params.max_depth = params.max_depth ? params.max_depth : MAX_FLAME_DEPTH;
     AUTO_CALL_TREE struct call_tree tree;
     call_tree_init(&tree, &source->nodes, params);
     while (tree.branches.len > max_branches + 2 * (size_t)params.zoom_depth) {

@@ -44,6 +44,9 @@ function withBar(element, share, tone) {
   return element;
 }
 
+/** On one line, without its start if need be: the end of a name says more. @param {Child} name */
+const clippedName = (name) => make("span", "name tail", make("bdi", "", name));
+
 /** What a view shows in place of data. @param {string} heading @param {Child[]} rest */
 const message = (heading, ...rest) => make("div", "message", make("h2", "", heading), ...rest);
 

@@ -11,7 +11,12 @@
   const add = (tag, parent) =>
     parent.appendChild(document.createElementNS(parent.namespaceURI, tag));
 
-  // In reading order: the frames inside one follow it.
+  /**
+   * @typedef {{group: Element, rect: Element, name: string, numbers: string, x: number,
+   *   width: number, row: number, thin: boolean}} SvgFrame
+   */
+
+  /** In reading order: the frames inside one follow it. @type {SvgFrame[]} */
   const frames = [...part("frames").children].map((group) => {
     const [title, rect] = group.children;
     const [name, numbers] = String(title.textContent).split("\n");
@@ -23,7 +28,7 @@
   const [root] = frames;
   let query = "";
 
-  /** @param {typeof root} frame @param {number} x @param {number} width */
+  /** @param {SvgFrame} frame @param {number} x @param {number} width */
   function place(frame, x, width) {
     frame.rect.setAttribute("x", String(x));
     frame.rect.setAttribute("width", String(width));
@@ -38,7 +43,7 @@
     text.textContent = name.length <= room ? name : `${name.slice(0, room - 1)}…`;
   }
 
-  /** @param {typeof root} target */
+  /** @param {SvgFrame} target */
   function zoom(target) {
     const index = frames.indexOf(target);
     const scale = root.width / Math.max(target.width, 0.01);

@@ -64,11 +64,8 @@ class GraphView {
     this.source = source;
     const svg = new DOMParser().parseFromString(source, "image/svg+xml").querySelector("svg");
     if (!svg) throw new Error("Graphviz drew nothing");
-    // The page says what the legend does, and a link in it would come from the profile.
-    for (const extra of svg.querySelectorAll(
-      ".graph > polygon, .cluster, title, .node:not([id^=node])",
-    ))
-      extra.remove();
+    // The white background goes, and so does any link, which would come from the profile.
+    for (const extra of svg.querySelectorAll(".graph > polygon, title")) extra.remove();
     for (const anchor of svg.querySelectorAll("a")) {
       const tooltip = anchor.getAttribute("xlink:title") ?? "";
       anchor.removeAttribute("xlink:href");
@@ -79,10 +76,19 @@ class GraphView {
     fill(this.element, svg);
   }
 
+  /** A graph starts out fitted to the window, which can be tiny or huge. */
+  makeReadable() {
+    const [SMALLEST, LARGEST] = [0.6, 1.5];
+    const fitted = this.svg?.getScreenCTM()?.a ?? 1;
+    const { x, y, width } = this.element.getBoundingClientRect();
+    this.zoom(fitted / Math.min(Math.max(fitted, SMALLEST), LARGEST), x + width / 2, y);
+  }
+
   async load() {
     const [{ scale }, source] = await Promise.all([askJson("scale"), ask("graph")]);
     return () => {
-      if (source !== this.source) this.adopt(source);
+      const isNew = source !== this.source;
+      if (isNew) this.adopt(source);
       const matches = searchTest();
       for (const node of this.element.querySelectorAll("[data-name]")) {
         const name = String(node.getAttribute("data-name"));
@@ -90,6 +96,7 @@ class GraphView {
         node.classList.toggle("chosen", name === setting("fn"));
       }
       showContent(scale, this.element);
+      if (isNew) this.makeReadable();
     };
   }
 }

@@ -11,7 +11,7 @@ function callList(scale, heading, calls, whole) {
   const rows = calls.slice(0, MOST_CALLS).map(({ name, value, inlined, color }) => {
     const cells = [
       color !== undefined && swatch(color),
-      make("span", "name tail", make("bdi", "", name || "others, too thin to list")),
+      clippedName(name || "others, too thin to list"),
       inlined && make("span", "badge", "inlined"),
       make("span", `number ${toneOf(scale, value)}`, signedAmount(scale, value)),
     ];
@@ -81,7 +81,7 @@ async function loadPanel() {
   const panel = part("panel");
   const name = ["flamegraph", "top", "graph", "compare"].includes(state.view) && setting("fn");
   if (!name) return () => (panel.hidden = true);
-  const { scale, tree, callers, matched } = await backend.trees(exactly(name), "");
+  const { scale, tree, callers, matched } = await backend.calls(exactly(name));
   // In the callers' tree the mark says that the caller was inlined, and not that the call was.
   const above = callsOf(callers).map((call) => ({ ...call, inlined: false }));
   const row = { name, flat: 0, cum: 0, ...matched, callers: above, callees: callsOf(tree) };

@@ -67,6 +67,14 @@ function sortedTable(rows, columns, nameOf, usual) {
   );
 }
 
+/** @param {string} fn @param {Child} before @param {Child[]} after */
+const nameCell = (fn, before, ...after) =>
+  make(
+    "td",
+    { className: "label", title: fn },
+    make("div", "", before, clippedName(link({ fn }, fn)), ...after),
+  );
+
 /** @param {number} share @param {string} tone */
 const gaugeCell = (share, tone) => make("td", "gauge", withBar(make("div", ""), share, tone));
 
@@ -88,7 +96,7 @@ async function loadTop() {
       title: "Name",
       key: "name",
       by: ([name]) => name,
-      cells: ([fn, , , color]) => [make("td", "name", swatch(color), link({ fn }, fn))],
+      cells: ([fn, , , color]) => [nameCell(fn, swatch(color))],
     },
   ];
   const table = sortedTable(top.rows, columns, ([name]) => name, setting("sort"));
@@ -195,12 +203,11 @@ async function loadComparison() {
       key: "name",
       by: (row) => row.name,
       cells: ({ name, caller, verdict }) => [
-        make(
-          "td",
-          "name",
-          link({ fn: name }, name),
+        nameCell(
+          name,
+          null,
           verdict === "noise" && make("span", "badge", "noise"),
-          caller && make("span", "muted", ` via ${caller.name}`),
+          caller && make("span", "name muted via", `via ${caller.name}`),
         ),
       ],
     },

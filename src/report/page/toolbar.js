@@ -54,7 +54,7 @@ function filterChip(key, value, unmatched) {
 
 /** Without a scale, which a query that failed does not have, the filters can still be undone. @param {Scale | null} scale */
 function showToolbar(scale) {
-  if (scale) control("sample-type").selectedIndex = scale.sampleType;
+  if (scale) part("sample-type").querySelectorAll("option")[scale.sampleType].selected = true;
   control("granularity").value = setting("g") || "functions";
   fill(
     part("toggles"),
@@ -66,12 +66,19 @@ function showToolbar(scale) {
   );
   fill(part("chips"), ...chips);
   part("legend").hidden = !scale || scale.diff === "none";
+  const sides = scale?.diff === "sides";
+  fill(
+    part("legend"),
+    sides ? "vanished · shrank" : "shrank",
+    make("i", ""),
+    sides ? "grew · new" : "grew",
+  );
   part("legend").title =
-    "A frame's width is its old and new cost together, and its colour is how much that changed";
+    `A frame's width is ${sides ? "its old and new cost" : "its gains and losses"} together`;
   fill(
     part("total"),
     scale && make("b", "", amount(scale, scale.total)),
-    scale && (scale.diff === "sides" ? " in the base" : " in all"),
+    scale && (sides ? " in the base" : " in all"),
   );
   for (const anchor of part("downloads").querySelectorAll("a"))
     anchor.href = `${siteRoot}${anchor.dataset.path}?${optionQuery()}`;

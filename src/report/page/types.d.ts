@@ -114,6 +114,8 @@ interface Stored extends TopTable {
 
 interface Backend {
   trees(pattern: string, zoom: string): Promise<Trees>;
+  /** The trees around a pattern, of which only the direct calls matter. */
+  calls(pattern: string): Promise<Trees>;
   top(pattern: string): Promise<TopTable>;
   matched(pattern: string): Promise<{ scale: Scale; matched: Matched }>;
   comparison(): Promise<{ scale: Scale; comparison: Comparison }>;
