@@ -67,11 +67,13 @@ struct str node_short_label(struct nodes *nodes, uint32_t index, struct out *scr
 struct str node_bare_label(const struct nodes *nodes, uint32_t node, struct str short_label)
 {
     const struct str name = nodes_string(nodes, nodes->list.items[node].name);
-    struct str rest = short_label;
-    return str_consume(&rest, path_base(name_package(name, STR("")))) &&
-                   (str_consume(&rest, STR(".")) || str_consume(&rest, STR("::")))
-               ? rest
-               : short_label;
+    struct str rest = short_label, receiver, method;
+    if (!str_consume(&rest, path_base(name_package(name, STR("")))) ||
+        !(str_consume(&rest, STR(".")) || str_consume(&rest, STR("::"))))
+        return short_label;
+    const bool is_method = str_starts_with(rest, STR("(*")) &&
+                           str_cut(rest, ')', &receiver, &method) && str_consume(&method, STR("."));
+    return is_method ? method : rest;
 }
 
 struct str profile_title(const struct dataset *data)

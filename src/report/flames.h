@@ -22,7 +22,7 @@ uint32_t node_color(const struct nodes *nodes, uint32_t node);
 /* For a frame that is too narrow for its label. The result may live in `scratch`. */
 struct str node_short_label(struct nodes *nodes, uint32_t node, struct out *scratch);
 
-/* For one that is narrower still: the short label without its package, which the colour tells. */
+/* For one that is narrower still: the short label without its package and its Go receiver. */
 struct str node_bare_label(const struct nodes *nodes, uint32_t node, struct str short_label);
 
 /* What to call the profile: the main binary, or else the first file that was read. */

@@ -109,13 +109,20 @@ class FileBackend {
   /** @param {string} pattern */
   async matched(pattern) {
     const { scale, top } = await this.top(pattern);
-    if (top.rows.length === 1)
-      return { scale, matched: { flat: top.rows[0][1], cum: top.rows[0][2] } };
-    const sum = addBranch(null, null, false);
-    for (const branch of outermostMatches(this.forms.upright, compile(pattern)))
-      addTotal(sum, branch);
-    const flat = top.rows.reduce((total, row) => total + row[1], 0);
-    return { scale, matched: { flat, cum: totalOf(sum), atLeast: this.data.tree.pruned } };
+    const [row] = top.rows;
+    if (row && pattern === exactly(row[0]))
+      return { scale, matched: { flat: row[1], cum: row[2] } };
+    const wanted = compile(pattern);
+    const [cum, flat] = [addBranch(null, null, false), addBranch(null, null, false)];
+    for (const match of outermostMatches(this.forms.upright, wanted)) {
+      addTotal(cum, match);
+      descend(match, (branch) => {
+        if (branch.name && wanted.test(branch.name.label)) addTotal(flat, ownPart(branch));
+        return true;
+      });
+    }
+    const atLeast = this.data.tree.pruned;
+    return { scale, matched: { flat: totalOf(flat), cum: totalOf(cum), atLeast } };
   }
 
   async comparison() {

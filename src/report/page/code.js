@@ -17,6 +17,7 @@ function routineCard(scale, { name, file, problem, flat, cum, lines }) {
       make("td", "muted", remark),
     );
     if (total) row.style.setProperty("--heat", `${6 + (28 * Math.abs(total)) / hottest}%`);
+    row.classList.toggle("hottest", Math.abs(total) === hottest);
     return row;
   });
   const headings = ["Self", "Total", "", "", ""].map((title) => make("th", "number", title));
@@ -47,7 +48,7 @@ function routineCard(scale, { name, file, problem, flat, cum, lines }) {
 async function functionPattern() {
   if (!setting("fn") || ["", "functions"].includes(setting("g"))) return subjectPattern();
   const { matched } = await backend.matched(subjectPattern());
-  return matched.function ? exactly(matched.function) : "";
+  return exactly(matched.function || setting("fn"));
 }
 
 /** @param {"source" | "disasm"} kind */
@@ -57,6 +58,8 @@ async function loadCode(kind) {
   /** @type {{scale: Scale, count: number, routines: Routine[]}} */
   const { scale, count, routines } = await askJson(kind, { p });
   const cards = routines.map((routine) => routineCard(scale, routine));
-  return () =>
+  return () => {
     showContent(scale, make("div", "column wide", ...cards, leftOut(cards.length, count)));
+    cards[0].querySelector(".hottest")?.scrollIntoView({ block: "nearest" });
+  };
 }

@@ -91,7 +91,10 @@ async function loadPanel() {
     "×",
   );
   return () => {
-    fill(panel, close, ...neighbourhood(scale, row, actionsFor(name, matched?.function)));
+    const note =
+      matched?.atLeast &&
+      make("p", "footnote", "This file leaves out thin frames, so there may be more.");
+    fill(panel, close, ...neighbourhood(scale, row, actionsFor(name, matched?.function)), note);
     panel.hidden = false;
   };
 }
@@ -104,7 +107,8 @@ const subjectPattern = () =>
 
 /** What those views show until they have one. */
 async function loadChooser() {
-  const { scale, top } = await backend.top("");
+  /** @type {TopTable} */
+  const { scale, top } = await askJson("top", state.view === "peek" ? {} : { g: "functions" });
   const calls = top.rows
     .toSorted((a, b) => Math.abs(b[1]) - Math.abs(a[1]))
     .slice(0, 20)
