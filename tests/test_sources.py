@@ -147,6 +147,8 @@ class Sources(support.Case):
         self.assertIn(b" Error: open /gone/b.c: no such file or directory\n", done.stdout)
         self.assertRegex(done.stderr.decode(),
                          rf"\Acprof: 2 source files .*gone/a.c.*{project}.*-source_path.*\n\Z")
+        self.assertEqual(self.cprof("-list=.", "-format=json", "../p", cwd="project").stderr,
+                         done.stderr)
 
     def test_only_regular_files_are_opened(self):
         os.mkfifo("project/fifo.c")
@@ -172,7 +174,9 @@ class Sources(support.Case):
         self.write("a.go", text="package main\nfunc f() {\n}\n")
         self.assertEqual(self.cprof("-list=f", "p").stderr, b"")
         self.write("a.go", text="package main\n\nfunc f() {\n}\n")
-        self.assertIn(b"main.f does not start on line 2", self.cprof("-list=f", "p").stderr)
+        for form in "text", "json":
+            self.assertIn(b"main.f does not start on line 2",
+                          self.cprof("-list=f", f"-format={form}", "p").stderr)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,11 @@
 /* -list as JSON: the lines that have samples. */
-#include "query/listing.h"
 #include "report/data.h"
-#include "symbols/sources.h"
+#include "report/source_listing.h"
 
 static void write_routine(struct json *json, const struct report *report,
                           const struct listing *listing, const struct routine *routine,
-                          struct source_finder *finder)
+                          const struct source_file *file)
 {
-    static const struct source_file no_file;
-    const struct source_file *file =
-        routine->file.len ? source_find(finder, routine->recorded_file) : &no_file;
     json_open(json, NULL, '{');
     json_string(json, "name", routine->name);
     json_string(json, "file", routine->file);
@@ -33,17 +29,16 @@ static void write_routine(struct json *json, const struct report *report,
 
 bool write_list_json(struct report *report, struct error *err)
 {
-    AUTO_LISTING struct listing listing;
-    if (!listing_init(&listing, &report->view, report->request->argument, err))
+    AUTO_SOURCE_LISTING struct source_listing listing;
+    if (!source_listing_init(&listing, report, err))
         return false;
-    const struct query *query = &report->options->query;
-    AUTO_SOURCE_FINDER struct source_finder *finder =
-        source_finder_create(query->source_path, query->trim_path);
     struct json json = data_begin_report(report, "list");
     json_open(&json, "functions", '[');
-    vec_for_each (routine, &listing.routines)
-        write_routine(&json, report, &listing, routine, finder);
+    vec_for_each (routine, &listing.costs.routines)
+        write_routine(&json, report, &listing.costs, routine,
+                      source_listing_file(&listing, routine));
     json_close(&json, ']');
     data_end(&json);
+    source_listing_finish(&listing);
     return true;
 }
