@@ -191,6 +191,18 @@ pass cum:^main$>50%
         self.assertEqual([(row["old"], row["new"]) for row in rows], [(10, 30), (5, 0)])
         self.assertIn(b"needs an old side", self.cprof("new", stdin=b"compare\n").stderr)
 
+    def test_one_file_may_hold_both_sides(self):
+        Path("old").write_text("m;a 1000\nm;b 50\n")
+        Path("new").write_text("m;a 3000\nm;c 7\n")
+        Path("both").write_text("m;a 1000 3000\nm;b 50 0\nm;c 0 7\n")
+        self.data("-proto", "-output=saved", "-diff_base=old", "new")
+        for file in "both", "saved":
+            self.assertEqual(self.values(file), {"a": (1000, 3000), "b": (50, 0), "c": (0, 7)})
+            self.assertEqual(self.real(file), self.real("old", "new"))
+            self.assertEqual([self.status(f"-fail_if={rule}", file)
+                              for rule in ("flat>10%", "flat:b>10%")], [1, 0])
+        self.refused("-compare", "new", saying="needs an old side")
+
     def test_a_side_that_was_summed_is_still_a_mean(self):
         runs("old", exact, *[{"a": 10}] * 40)
         script = self.data("-format=json", "-base=old", exact("new", {"a": 12}), stdin=b"compare\n")
