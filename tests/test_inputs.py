@@ -2,6 +2,7 @@
 
 import collections
 import gzip
+import itertools
 import json
 import math
 import os
@@ -119,13 +120,44 @@ class Perf(InputCase):
 
     def test_events_records_inlining_and_unknown_frames(self):
         file = SEEDS / "input-perf-script" / "events"
-        self.assertIn("samples/count cpu-clock/nanoseconds sched:sched_switch/count",
+        self.assertIn("samples/count cpu-clock/nanoseconds[dflt] sched:sched_switch/count",
                       self.text("-raw", file))
         self.assertEqual(self.totals(file), [3, 3000, 1])
         self.assertEqual(self.flat("-sample_index=0", file),
                          {"inner": "1", "[libc.so.6]": "1", "schedule": "1"})
         self.assertIn("inner work.c:3 (inline)", self.text("-top", "-lines", "-sample_index=0", file))
         self.assertEqual(self.tags("-sample_index=0", file)["pid"], {"10": 3})
+
+    def test_a_thread_may_be_named_like_a_comment(self):
+        for fields in " 7 1.5: cycles:", " 7", "":
+            text = "".join(f"{name}{fields}\n\t1234 {leaf} (/x)\n# a note\n\t99 main (/x)\n\n"
+                           for name, leaf in [("#w", "f"), ("w", "g"), ("#w", "h")])
+            file = self.save(text + f"#w{fields}\n#\t1234 left_out (/x)\n")
+            self.assertEqual(self.flat(file), {"f": "1", "g": "1", "h": "1"})
+            self.assertEqual(self.tags(file)["command"], {"#w": 2, "w": 1})
+
+    def test_a_padded_number_above_a_call_graph_is_a_header(self):
+        for width, total in (10, "1300"), (5, "2"):  # a period, and a thread
+            file = self.save("".join(f"{n:{width}} \n\t{0x12:16x} f\n\n" for n in (600, 700)))
+            self.assertEqual(self.rows(file), {"f": (total, total)})
+
+    def test_fields_around_the_frame_are_no_part_of_its_name(self):
+        header, frame = "w 7 1.5: 3 faults:", f" {0x1234:16x} f+0x1 (/x)"
+        data, graph = f" {0x5678:16x} table+0x8 (/x)", f"\n\t{frame[1:]}\n"
+        for rest in [data + frame, f"{data} {0x1e05:15x} |OP N/A{frame}", data + graph,
+                     frame + " insn: 48 01", frame + "\n  x.c:3 ilen: 2 insn: 48 01",
+                     frame + " ABI:2    AX:0x1", graph + " ABI:2    AX:0x1", graph + " insn: 90",
+                     frame + "\n|10       a ? b : c;", graph + "\n|10       a ? b : c;"]:
+            with self.subTest(rest):
+                file = self.save(f"{header}{rest}\n" * 2)
+                self.assertEqual(self.rows(file), {"f": ("6", "6")})
+
+    def test_the_default_event_does_not_depend_on_which_came_first(self):
+        for events in (["cycles:u", "branches", "page-faults"], ["cpu_core/cycles/", "bus-cycles"],
+                       ["task-clock", "cs"], ["branches", "instructions"]):
+            for order in itertools.permutations(events):
+                file = self.save("".join(f"w 7 1.5: 3 {e}:\n\t12 f (/x)\n\n" for e in order))
+                self.assertIn(f"Type: {events[0]}\n", self.text("-top", file))
 
     def test_a_stray_line_is_no_sample(self):
         text = (FORMATS / "perf.txt").read_text() + "Warning: lost 3 chunks\n"
@@ -244,6 +276,18 @@ class Go(InputCase):
         self.assertEqual(self.totals(file), [len(re.findall(r"(?m)^goroutine ", trace))])
         self.assertEqual(self.rows(file)["main.main"], ("0", "1"))
 
+    def test_a_log_may_put_words_before_each_line(self):
+        file = FORMATS / "go-dump.txt"
+        for prefix in "2020-01-01T00:00:00.5Z ", "Jan  2 10:00:00 host app[12]: ", "web-1  | ":
+            log = self.save("".join(prefix + line for line in file.read_text().splitlines(True)))
+            self.assertEqual(self.text("-traces", "-lines", log), self.text("-traces", "-lines", file))
+
+    def test_text_that_lost_records_is_refused(self):
+        for name in "heap", "goroutine":
+            text = (FORMATS / f"go-{name}.txt").read_text()
+            last = list(re.finditer(r"(?m)^\d.* @ 0x", text))[-1]
+            self.refused("-top", self.save(text[:last.start()]), saying="cut short")
+
     def test_header_details(self):
         file = self.save('goroutine 7 [select, 5 minutes, locked to thread labels:{"k": "v"}]:\n'
                          "main.F[...](0x1)\n\tC:/my src/a.go:9 +0x1\n")
@@ -331,6 +375,25 @@ class AnyText(InputCase):
     @needs("yajl")
     def test_json_as_people_save_it(self):
         self.check([SEEDS / "input-v8" / "small"])
+
+    def test_an_error_message_is_not_a_folded_stack(self):
+        for text in "error code: 1020", "HTTP/2 503", "exit status 1", "Error 404":
+            self.refused("-top", self.save(text + "\n"), saying=text)
+        self.assertEqual(self.flat(self.save("tmux: server 3\ntmux: server;f 2\n")),
+                         {"tmux: server": "3", "f": "2"})
+
+    def test_joined_profiles_are_not_read_as_the_first(self):
+        heap = f"heap profile: 1: 8 [1: 8] @ heapprofile\n1: 8 [1: 8] @ 0x1\nMAPPED_LIBRARIES:\n{MAP}"
+        jemalloc = f"heap_v2/1\nt*: 1: 8 [0: 0]\n@ 0x1\nt*: 1: 8 [0: 0]\nMAPPED_LIBRARIES:\n{MAP}"
+        for text in heap, jemalloc, (FORMATS / "go-mutex.txt").read_text():
+            self.data("-top", self.save(text))
+            self.refused("-top", self.save(text * 2), saying="several profiles")
+
+    def test_a_list_with_any_line_ends(self):
+        self.save("a 1\n", "one"), self.save("b 2\n", "two")
+        for end in "\n", "\r\n", "\r":
+            self.save(end.join(["# both", "one", "", " two ", ""]), "list")
+            self.assertEqual(self.flat("@list"), {"a": "1", "b": "2"})
 
     def test_what_is_not_a_profile(self):
         otlp = encode((1, encode((1, encode((1, encode((1, b"service.name"))))))), (2, b"\0"))

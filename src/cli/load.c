@@ -1,5 +1,7 @@
 #include "cli/load.h"
 
+#include <unistd.h>
+
 #include "cli/fetch.h"
 #include "input/fleet.h"
 #include "input/input.h"
@@ -22,8 +24,9 @@ struct side_loader {
 /* What messages and reports call a source. The caller frees it. */
 static char *shown_name(const char *name)
 {
-    return is_remote(name) ? url_shown(name)
-                           : xstrdup(strcmp(name, "-") == 0 ? "standard input" : name);
+    if (strcmp(name, "-") == 0)
+        return xstrdup("standard input");
+    return access(name, F_OK) == 0 ? xstrdup(name) : url_shown(name);
 }
 
 static unsigned count_remote(const string_list *names)

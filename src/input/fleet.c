@@ -1,14 +1,11 @@
 #include "input/fleet.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "util/parallel.h"
-#include "util/path.h"
 
 enum {
     PROGRESS_AFTER_MS = 1000,
@@ -16,86 +13,6 @@ enum {
     WAITING_PER_WORKER = 2,
     LARGE_TOTAL_SIZE = 1 << 20
 };
-
-static bool is_directory(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
-}
-
-static int by_name(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-/* Links to directories are not followed, so the walk ends. */
-static bool expand_directory(const char *directory, string_list *names, struct error *err)
-{
-    struct dirent **entries;
-    const int count = scandir(directory, &entries, is_visible, by_name);
-    if (count < 0)
-        return fail(err, "%s: %s", directory, strerror(errno));
-    bool ok = true;
-    for (int i = 0; i < count; i++) {
-        AUTO_FREE char *path = path_join(str_of(directory), str_of(entries[i]->d_name));
-        struct stat status;
-        if (ok && lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            ok = expand_directory(path, names, err);
-        else if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
-            string_list_add(names, path);
-        free(entries[i]);
-    }
-    free(entries);
-    return ok;
-}
-
-static bool expand_path(const char *path, string_list *names, struct error *err)
-{
-    const size_t before = names->len;
-    if (!is_directory(path))
-        string_list_add(names, path);
-    else if (!expand_directory(path, names, err))
-        return false;
-    return names->len > before || fail(err, "%s: the directory holds no files", path);
-}
-
-static bool expand_list(const char *path, string_list *names, struct error *err)
-{
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    if (!file)
-        return fail(err, "%s: %s", path, strerror(errno));
-    const size_t before = names->len;
-    AUTO_FREE char *buffer = NULL;
-    size_t capacity = 0;
-    bool ok = true;
-    for (ssize_t length; ok && (length = getline(&buffer, &capacity, file)) >= 0;) {
-        struct str line = {buffer, (size_t)length};
-        str_consume(&line, STR("\uFEFF"));
-        line = str_trim(line);
-        AUTO_FREE char *name = str_dup(line);
-        if (strlen(name) < line.len)
-            ok = fail(err, "%s: a list of files must be UTF-8 text, one name to a line", path);
-        else if (line.len && name[0] != '#')
-            ok = expand_path(name, names, err);
-    }
-    if (ok && ferror(file))
-        ok = fail(err, "%s: %s", path, strerror(errno));
-    if (file != stdin)
-        fclose(file);
-    return ok && (names->len > before || fail(err, "%s: the list names no files", path));
-}
-
-bool fleet_expand(const char *argument, string_list *names, struct error *err)
-{
-    if (argument[0] == '@' && access(argument, F_OK) != 0)
-        return expand_list(argument + 1, names, err);
-    return expand_path(argument, names, err);
-}
 
 /* An input that has been read, and waits for its turn. */
 struct arrival {

@@ -250,12 +250,19 @@ static bool read_folded(struct stream *stream, struct builder *builder, struct e
     return ok;
 }
 
+/* What a failed download or command leaves in a file often ends in a number: "error code: 1020". */
+static bool is_message(struct str line)
+{
+    return str_find(line, STR(": ")) || scan(&line, " HTTP/") || scan(&line, " exit status") ||
+           scan(&line, " Error %d", &(int64_t){0});
+}
+
 static bool recognizes_folded(struct str head)
 {
     struct count count;
     for (struct str rest = whole_lines(head), line; head_next_line(&rest, &line);)
         if (!is_comment(line))
-            return take_count(&line, &count);
+            return (str_find(head, STR(";")) || !is_message(line)) && take_count(&line, &count);
     /* The first stack ends out of sight. */
     return head.len == FORMAT_HEAD_SIZE && str_find(head, STR(";"));
 }

@@ -6,7 +6,8 @@
  *             /src/worker.go:18 +0x18
  *     created by main.main in goroutine 1
  *
- * A dump is often part of a log, so lines that are not a goroutine's are skipped.
+ * A dump is often part of a log, so lines that are not a goroutine's are skipped, and so are
+ * the words, such as a time, that the log puts before each line.
  */
 #include "input/format.h"
 #include "input/go_text.h"
@@ -17,6 +18,7 @@ struct dump {
     struct builder *builder;
     /* The goroutine at hand. */
     bool open;
+    size_t prefix_words;
     label_vec labels;
     index_vec stack;
     VEC(struct line) inlined; /* calls that wait for the function that holds them */
@@ -24,15 +26,27 @@ struct dump {
     bool call_is_inlined;
 };
 
-/* What stands between the brackets, if the line starts a goroutine. */
-static bool parse_header(struct str line, struct str *status)
+/* If the line starts a goroutine, gives what is between the brackets and how many words precede. */
+static bool parse_header(struct str line, struct str *status, size_t *prefix_words)
 {
-    struct str before;
-    if (!scan(&line, " goroutine %d ", &(int64_t){0}) || !str_cut(line, '[', &before, status) ||
-        !str_ends_with(*status, STR("]:")))
+    if (!str_ends_with(line, STR("]:")))
         return false;
-    status->len -= strlen("]:");
-    return true;
+    line.len -= strlen("]:");
+    for (size_t words = 0; line.len; words++, take_word(&line)) {
+        struct str before;
+        if (scan(&line, " goroutine %d ", &(int64_t){0})) {
+            *prefix_words = words;
+            return str_cut(line, '[', &before, status);
+        }
+    }
+    return false;
+}
+
+static struct str without_words(struct str line, size_t count)
+{
+    for (; count && line.len; count--)
+        take_word(&line);
+    return skip_blanks(line);
 }
 
 static void end_location(struct dump *d)
@@ -116,13 +130,14 @@ static bool read_dump(struct stream *stream, struct builder *builder, struct err
                                                           .has_inline_frames = true});
     struct dump d = {.builder = builder};
     for (struct lines lines = {.stream = stream}; lines_next_content(&lines);) {
+        const struct str text = without_words(lines.line, d.prefix_words);
         struct str status;
-        if (parse_header(lines.line, &status))
+        if (parse_header(lines.line, &status, &d.prefix_words))
             start_goroutine(&d, status);
-        else if (ends_stack(lines.line))
+        else if (ends_stack(text))
             end_goroutine(&d);
         else if (d.open)
-            read_frame_line(&d, lines.line);
+            read_frame_line(&d, text);
     }
     end_goroutine(&d);
     vec_deinit(&d.labels);
@@ -135,7 +150,7 @@ static bool read_dump(struct stream *stream, struct builder *builder, struct err
 static bool recognizes_dump(struct str head)
 {
     for (struct str line, status; head_next_line(&head, &line);)
-        if (parse_header(line, &status))
+        if (parse_header(line, &status, &(size_t){0}))
             return true;
     return false;
 }

@@ -18,7 +18,7 @@ static bool take_counts(struct str *text, struct counts *c)
                 &c->allocated.objects, &c->allocated.bytes);
 }
 
-static bool read_header(struct legacy *r, struct error *err)
+static bool read_header(struct legacy *r, int64_t *allocated_objects, struct error *err)
 {
     lines_next_content(&r->lines);
     struct str text = r->lines.line, kind, rate;
@@ -38,6 +38,7 @@ static bool read_header(struct legacy *r, struct error *err)
     builder_period(r->builder, STR("space"), STR("bytes"), period);
 
     const struct allocations all = total.allocated;
+    *allocated_objects = all.objects;
     const bool counts_freed = is_heap && ((all.objects && all.objects != total.in_use.objects) ||
                                           (all.bytes && all.bytes != total.in_use.bytes));
     if (counts_freed)
@@ -61,6 +62,7 @@ static bool read_sample(struct legacy *r, struct error *err)
         block_size = pairs[i].objects ? pairs[i].bytes / pairs[i].objects : block_size;
         legacy_unsample(r, pairs[i], profile->period, next);
     }
+    r->counted += (uint64_t)c.allocated.objects;
     legacy_label_block_size(r, block_size);
     legacy_add_commented_sample(r, values);
     return true;
@@ -70,14 +72,15 @@ static bool read_heap(struct stream *stream, struct builder *builder, struct err
 {
     AUTO_LEGACY struct legacy r;
     legacy_init(&r, stream, builder);
-    if (!read_header(&r, err))
+    int64_t total = 0;
+    if (!read_header(&r, &total, err))
         return false;
     while (legacy_next_record(&r))
         if (!read_sample(&r, err))
             return false;
     legacy_find_memory_map(&r);
     legacy_finish(&r, LEGACY_HEAP);
-    return true;
+    return legacy_check_total(&r, total, err);
 }
 
 static bool recognizes_heap(struct str head)

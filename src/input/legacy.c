@@ -136,6 +136,13 @@ void legacy_add_commented_sample(struct legacy *r, const int64_t *values)
     legacy_add_sample(r, values);
 }
 
+bool legacy_check_total(const struct legacy *r, int64_t stated, struct error *err)
+{
+    return !r->has_names || r->counted >= (uint64_t)MAX(stated, 0) ||
+           fail(err, "the file is cut short: its header counts %jd, but its records only %ju",
+                (intmax_t)stated, (uintmax_t)r->counted);
+}
+
 void legacy_drop_caller(struct profile *profile, struct sample *sample)
 {
     uint32_t *stack = profile->frames.items + sample->stack.first;
@@ -157,8 +164,8 @@ void legacy_drop_repeated_leaves(struct profile *profile)
 
 void legacy_find_memory_map(struct legacy *r)
 {
-    while (!memory_map_starts(r->lines.line) && lines_next(&r->lines))
-        continue;
+    for (bool more = true; more && !memory_map_starts(r->lines.line); more = lines_next(&r->lines))
+        refuse_another_profile(r->lines.line, r->builder);
     memory_map_read(&r->lines, r->builder);
 }
 

@@ -18,6 +18,7 @@ struct legacy {
     struct builder *builder;
     struct lines lines;
     bool has_names;
+    uint64_t counted; /* the readers add up here what the header gives a total of */
     /* The sample at hand. */
     index_vec stack;
     label_vec labels;
@@ -47,6 +48,8 @@ void legacy_label_block_size(struct legacy *r, int64_t size);
 void legacy_add_sample(struct legacy *r, const int64_t *values);
 /* The same, with the names and labels in the comments that follow. */
 void legacy_add_commented_sample(struct legacy *r, const int64_t *values);
+/* Go's header is the exact sum of the records, so a smaller sum means that some were lost. */
+MUST_CHECK bool legacy_check_total(const struct legacy *r, int64_t stated, struct error *err);
 
 /* Removes the caller of a sample's leaf. */
 void legacy_drop_caller(struct profile *profile, struct sample *sample);

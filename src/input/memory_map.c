@@ -1,5 +1,6 @@
 #include "input/memory_map.h"
 
+#include "input/format.h"
 #include "util/out.h"
 
 /* Where x86-64 programs that are not position-independent are loaded. */
@@ -107,6 +108,13 @@ static bool join(struct mapping *last, struct mapping next)
     return true;
 }
 
+void refuse_another_profile(struct str line, struct builder *builder)
+{
+    if (heap_format.recognizes(line) || jemalloc_format.recognizes(line) ||
+        contention_format.recognizes(line))
+        builder->fault = "this holds several profiles, one after another; give each as a file";
+}
+
 void memory_map_read(struct lines *lines, struct builder *builder)
 {
     struct variables variables = {0};
@@ -115,6 +123,7 @@ void memory_map_read(struct lines *lines, struct builder *builder)
         struct mapping mapping = {0};
         if (!scan(&text, "%x-%x", &mapping.start, &mapping.limit) &&
             !scan(&text, "%x %x", &mapping.start, &mapping.limit)) {
+            refuse_another_profile(text, builder);
             define(&variables, builder, text);
             continue;
         }

@@ -74,7 +74,8 @@ static struct str find_end_of_thread(struct str line, struct perf_header *header
         const bool is_event =
             ends_with_colon(field.word) && (after_number || !next.word.len || is_address(next));
         after_number = is_number(field.word);
-        if (is_event || is_address(field) || (after_number && field.width >= PERIOD_WIDTH))
+        const size_t width = field.width + (rest.ptr == line.ptr); /* no space precedes the first */
+        if (is_event || is_address(field) || (after_number && width >= PERIOD_WIDTH))
             break;
     }
     header->thread = str_between(line.ptr, rest.ptr);
@@ -159,8 +160,35 @@ static struct str without_offset(struct str symbol)
                                                                  : symbol;
 }
 
+/* Registers and instructions follow the frame, its source line, or the whole call graph. */
+static struct str without_machine_state(struct str text)
+{
+    static const char *const markers[] = {" ABI:", " ilen: ", " insn: "};
+    for (size_t i = 0; i < COUNT_OF(markers); i++) {
+        const char *marker = str_find(text, str_of(markers[i]));
+        text = marker ? trim_end(str_between(text.ptr, marker)) : text;
+    }
+    return text;
+}
+
+/* With -F +addr, the data's address and symbol come first, in the same form as the code's. */
+static struct str without_data_address(struct str text)
+{
+    struct field field = first_field(first_field(text).rest);
+    for (; field.rest.len; field = first_field(field.rest))
+        if (is_address(field) && !is_address(first_field(field.rest)))
+            text = str_between(field.word.ptr, str_end(text));
+    return text;
+}
+
+bool perf_is_annotation(struct str line)
+{
+    return scan(&line, "|%d", &(int64_t){0}) || !without_machine_state(line).len;
+}
+
 bool perf_parse_frame(struct str text, struct perf_frame *frame)
 {
+    text = without_data_address(without_machine_state(text));
     if (!scan(&text, "%x", &frame->address) || (text.len && !is_blank(*text.ptr)))
         return false;
     frame->object = take_object(&text);
@@ -177,6 +205,7 @@ bool perf_parse_source(struct str text, struct str *file, int64_t *line, bool *i
 {
     if (!str_consume(&text, STR("  ")) || !text.len || is_blank(*text.ptr))
         return false;
+    text = without_machine_state(text);
     *inlined = str_ends_with(text, STR(" (inlined)"));
     text.len -= *inlined ? strlen(" (inlined)") : 0;
     *line = 0;

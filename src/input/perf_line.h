@@ -23,5 +23,7 @@ struct perf_frame {
 struct perf_header perf_parse_header(struct str line);
 void perf_split_thread(struct str thread, struct str *command, struct str *pid, struct str *tid);
 bool perf_parse_frame(struct str text, struct perf_frame *frame);
+/* A line that adds source code, an instruction or registers to the sample above it. */
+bool perf_is_annotation(struct str line);
 /* The "  file:line" that follows a frame with -F +srcline. */
 bool perf_parse_source(struct str text, struct str *file, int64_t *line, bool *inlined);

@@ -31,7 +31,9 @@ struct perf {
     index_vec thread_labels;        /* by the id of the text */
     struct key_set objects, events; /* the names of mappings, and of columns after the first */
     bool has_times, has_events;     /* whether any header so far had them */
+    bool has_tabs;                  /* whether a call graph so far was indented with them */
     int64_t first_nanos, last_nanos;
+    struct out comment; /* the line before, if it started with '#' */
 
     /* The sample at hand. */
     enum { NO_SAMPLE, HEADER_ALONE, HEADER_WITH_FRAME, CALL_GRAPH, HEADLESS_CALL_GRAPH } state;
@@ -146,14 +148,18 @@ static uint32_t labels_of(struct perf *p, struct str thread)
     return vec_last(&p->thread_labels);
 }
 
+static bool is_clock(struct str event)
+{
+    return str_starts_with(event, STR("cpu-clock")) || str_starts_with(event, STR("task-clock"));
+}
+
 /* An event can first appear anywhere, and then the samples so far get a zero for it. */
 static void add_column(struct builder *builder, struct str event, bool has_period)
 {
     struct profile *profile = &builder->profile;
     const size_t width = profile->columns.len;
-    const bool is_clock =
-        str_starts_with(event, STR("cpu-clock")) || str_starts_with(event, STR("task-clock"));
-    builder_column(builder, event, is_clock && has_period ? STR("nanoseconds") : STR("count"));
+    builder_column(builder, event,
+                   is_clock(event) && has_period ? STR("nanoseconds") : STR("count"));
     vec_extend(&profile->values, profile->samples.len);
     for (size_t i = profile->samples.len; i--;) {
         int64_t *row = sample_values(profile, i);
@@ -180,6 +186,8 @@ static bool choose_column(struct perf *p, const struct perf_header *header, stru
 static bool read_header(struct perf *p, const struct lines *lines, struct error *err)
 {
     const struct perf_header header = perf_parse_header(lines->line);
+    if (header.nanos < 0 && perf_is_annotation(lines->line))
+        return true;
     end_sample(p);
     if (header.is_record)
         return true;
@@ -204,9 +212,25 @@ static bool is_in_call_graph(const struct perf *p, struct str line)
 {
     if (line.ptr[0] != ' ')
         return line.ptr[0] == '\t';
+    /* A header of only a padded period or thread would pass for an address. */
+    if (p->has_tabs && !p->has_times)
+        return false;
     struct perf_frame frame;
     return (p->state == HEADER_ALONE || p->state == CALL_GRAPH) && perf_parse_frame(line, &frame) &&
            perf_parse_header(line).nanos < 0;
+}
+
+/* A thread's name may start with '#'. Its header then differs from a comment by its call graph. */
+static bool reconsider_comment(struct perf *p, const struct lines *next, struct error *err)
+{
+    const struct lines before = {.line = out_contents(&p->comment), .number = next->number - 1};
+    const bool is_header =
+        next->line.ptr[0] == '\t' &&
+        (perf_parse_header(before.line).nanos >= 0 ||
+         (!p->has_times && before.line.len > 1 && !is_blank(before.line.ptr[1])));
+    const bool ok = !is_header || read_header(p, &before, err);
+    out_clear(&p->comment);
+    return ok;
 }
 
 static bool read_line(struct perf *p, const struct lines *lines, struct error *err)
@@ -214,8 +238,15 @@ static bool read_line(struct perf *p, const struct lines *lines, struct error *e
     const struct str line = lines->line;
     if (!line.len && p->state == HEADLESS_CALL_GRAPH)
         end_sample(p);
-    if (!line.len || line.ptr[0] == '#')
+    if (!line.len)
         return true;
+    if (unlikely(p->comment.len) && !reconsider_comment(p, lines, err))
+        return false;
+    if (line.ptr[0] == '#') {
+        out_str(&p->comment, line);
+        return true;
+    }
+    p->has_tabs |= line.ptr[0] == '\t';
     if (!is_in_call_graph(p, line))
         return read_source_line(p, line) || read_header(p, lines, err);
     if (p->state == HEADER_WITH_FRAME)
@@ -226,8 +257,34 @@ static bool read_line(struct perf *p, const struct lines *lines, struct error *e
            lines_reject(lines, "'address symbol (object)'", err);
 }
 
+/* Cycles that were stalled, or of a bus, are no measure of time spent. */
+static bool measures_time(struct str event)
+{
+    const char *slash = memchr(event.ptr, '/', event.len); /* as in "cpu_core/cycles/" */
+    event = slash ? str_between(slash + 1, str_end(event)) : event;
+    return is_clock(event) || str_starts_with(event, STR("cycles")) ||
+           str_starts_with(event, STR("cpu-cycles"));
+}
+
+/* The order in which events first appear is chance, so it must not decide what a gate checks. */
+static void choose_default_event(struct perf *p)
+{
+    struct profile *profile = &p->builder->profile;
+    if (p->events.keys.len < 2)
+        return;
+    struct str best = STR("");
+    for (uint32_t column = 1; column < profile->columns.len; column++) {
+        const string_id type = profile->columns.items[column].type;
+        const struct str event = profile_string(profile, type);
+        const int order = COMPARE(measures_time(event), measures_time(best));
+        if (!best.len || order > 0 || (!order && str_compare(event, best) < 0))
+            best = event, profile->default_column = type;
+    }
+}
+
 static void perf_deinit(struct perf *p)
 {
+    out_deinit(&p->comment);
     pool_deinit(&p->frame_texts);
     pool_deinit(&p->thread_texts);
     vec_deinit(&p->known_frames);
@@ -252,6 +309,7 @@ static bool read_script(struct stream *stream, struct builder *builder, struct e
             return false;
     end_sample(&p);
     builder->profile.duration_nanos = p.last_nanos - p.first_nanos;
+    choose_default_event(&p);
     mappings_choose_main(&builder->profile);
     return true;
 }

@@ -104,8 +104,17 @@ static struct str secret_of(struct str parameter)
     return known ? STR("") : value;
 }
 
+/* A C++ name may have "::" before "@plt". */
+static bool may_have_password(const char *name)
+{
+    const char *colon = strchr(name, ':');
+    return colon && colon[1] != ':' && strchr(colon, '@') && !strchr("/.~", name[0]);
+}
+
 char *url_shown(const char *name)
 {
+    if (!url_recognizes(name) && !may_have_password(name))
+        return xstrdup(name);
     const struct url url = split(name);
     AUTO_OUT struct out text = {0};
     out_str(&text, str_between(name, url.credentials.ptr));

@@ -18,8 +18,12 @@ bool url_recognizes(const char *name);
 /* A URL with no path means Go's CPU profile. The error does not quote the URL. */
 MUST_CHECK bool url_parse(const char *name, struct url *url, struct error *err);
 
-/* The text to request, and the text to show, which holds no secrets. The caller frees them. */
+/* The text to request. The caller frees it. */
 char *url_text(const struct url *url);
+/*
+ * `name` without its secrets if it is a URL, or a mistyped one that has "user:password@", and
+ * otherwise as it is. The caller frees it.
+ */
 char *url_shown(const char *name);
 /* `text`, such as a server's reply, with the URL's secrets blotted out. The caller frees it. */
 char *url_scrub(const struct url *url, struct str text);
