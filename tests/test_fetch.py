@@ -138,6 +138,10 @@ class Fetch(Case):
         seen = [run.stdout + run.stderr for run in runs]
         seen += [bytes(file) + gzip.decompress(file.read_bytes()) for file in self.saved()]
         seen.append(self.failure(f"http://alice:hunter2/sesame@{host}/p").encode())
+        seen += [self.failure(name).encode()
+                 for name in (f"alice:hunter2/sesame@{host}", "alice:hunter2@no-port/p")]
+        seen.append(self.data(good, stdin=f"base={good}\no | cat\nhelp base | cat".encode()))
+        self.assertIn(f"= http://{host}/p?token=x".encode(), seen[-1])
         self.assertNotRegex(b"".join(seen), b"alice|hunter2|sesame")
 
     def test_all_urls_of_both_sides_are_fetched_at_once(self):

@@ -40,6 +40,7 @@ class Script(support.Case):
             "top 20 -cum work1 work2 -work12 -work13":
                 "-top -nodecount=20 -cum -focus=work1|work2 -ignore=work12|work13",
             "focus=work\ntop lines": f"{top} -focus=lines",
+            "cum\rtop\r": f"{top} -cum",
             "top work1|work2": f"{top} -focus=work1|work2",
             "peek work1$ -work2": "-peek=work1$ -ignore=work2",
             "list -cum work3": "-list=work3",
@@ -92,6 +93,19 @@ class Script(support.Case):
         self.assertEqual(self.script("proto\nproto | cat > piped"), "")
         self.assertEqual(Path("profile001.pb.gz").read_bytes(), Path("piped").read_bytes())
 
+    def test_quotes_hold_a_word_together(self):
+        cases = {
+            """top 'work1|a b' -"work12| | x" -unit='s'""":
+                ["-top", "-focus=work1|a b", "-ignore=work12| | x", "-unit=s"],
+            """hide = "work3"\nlist 'work.$'""": ["-list=work.$", "-hide=work3"],
+            "top work1' 'work2|work3": ["-top", "-focus=work1'|'work2|work3"],
+        }
+        for script, flags in cases.items():
+            self.assertEqual(self.script(script), self.text("-compact_labels", *flags, "p").split(
+                "Type: delay\n")[-1], script)
+        self.script("top > 'a b'")
+        self.assertEqual(Path("a b").read_text(), self.script("top"))
+
     def test_a_failed_command_changes_nothing_but_the_status(self):
         top = self.script("top").encode()
         cases = {
@@ -108,6 +122,7 @@ class Script(support.Case):
             "top >> log": "append",
             "top > a | cat": "not to both",
             "top |": "a command must follow",
+            "top |head": "a space after",
             "top | exit 3": "exit status 3",
             "top -focus": r"-\bfocus",
             "base=missing": "missing",
@@ -143,6 +158,9 @@ class Script(support.Case):
     def test_a_piped_profile_needs_a_terminal(self):
         for name in "-", "/dev/stdin":
             self.refused(name, stdin=Path("p").read_bytes(), start_new_session=True, saying="-top")
+        self.refused("@-", stdin=b"p\n", start_new_session=True, saying="-top")
+        os.link("p", "standard input")
+        self.assertEqual(self.text("standard input", stdin=b"top"), self.script("top"))
 
     def test_options_read_back(self):
         defaults = self.script("o | cat")

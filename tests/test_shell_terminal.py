@@ -166,6 +166,15 @@ class AtATerminal(support.Case):
         second.send(CTRL_R + "p 1\r")
         second.expect("top 1 nodes")
 
+    def test_history_keeps_no_credentials(self):
+        shell = self.start()
+        harmless = ["top std::a@plt", "bsae=http://127.0.0.1/p?seconds=1"]
+        for line in ["bsae=http://bob:pw@127.0.0.1/p", "tpo -base='127.0.0.1:1/p?token=t'",
+                     "tpo -base bob:p/w@127.0.0.1:1", *harmless]:
+            shell.enter(line)
+        shell.leave()
+        self.assertEqual(self.history.read_text().splitlines(), harmless)
+
     def test_state_home_and_inputrc(self):
         Path(".inputrc").write_text('$if cprof\n"\\C-t": "top 2\\r"\n$endif\n')
         shell = self.start(XDG_STATE_HOME=str(self.folder / "state"))

@@ -1,5 +1,6 @@
 #include "shell/about.h"
 
+#include "input/url.h"
 #include "report/help.h"
 #include "report/writers.h"
 
@@ -35,6 +36,14 @@ void about_greeting(const struct session *session, struct out *out)
     out_puts(out, "Entering interactive mode (type \"help\" for commands, \"o\" for options)\n");
 }
 
+static void hide_secrets(string_list *sources)
+{
+    vec_for_each (source, sources) {
+        AUTO_FREE char *given = *source;
+        *source = url_shown(given);
+    }
+}
+
 static void write_option(const struct session *session, const struct option *option,
                          struct out *out)
 {
@@ -47,7 +56,11 @@ static void write_option(const struct session *session, const struct option *opt
         out_str(&value, profile_string(profile, profile->columns.items[column].type));
         write_sample_types(profile, " | ", &choices);
     } else {
-        option_format(&session->options, option, &value);
+        AUTO_OPTIONS struct options shown;
+        options_init_copy(&shown, &session->options);
+        hide_secrets(&shown.base);
+        hide_secrets(&shown.diff_base);
+        option_format(&shown, option, &value);
     }
     if (!value.len)
         out_puts(&value, option->choices ? UNNAMED_CHOICE : "\"\"");

@@ -8,7 +8,8 @@
 
 #include <readline/history.h>
 
-#include "util/error.h"
+#include "input/url.h"
+#include "shell/syntax.h"
 
 enum { MAX_SAVED_LINES = 2000 };
 
@@ -51,6 +52,23 @@ char *history_open(void)
     return path;
 }
 
+static bool has_secret(struct str text)
+{
+    while (text.len && strchr("'\"", text.ptr[0]))
+        text = str_drop(text, 1);
+    AUTO_FREE char *name = str_dup(text), *shown = url_shown(name);
+    return strcmp(name, shown) != 0;
+}
+
+/* This goes by words and not by the grammar, so that a mistyped command gives nothing away. */
+static bool names_secret_url(struct str line)
+{
+    for (struct str word, name, value; next_word(&line, &word);)
+        if (has_secret(word) || (str_cut(word, '=', &name, &value) && has_secret(value)))
+            return true;
+    return false;
+}
+
 void history_record(const char *path, struct str line)
 {
     const HIST_ENTRY *last = history_get(history_base + history_length - 1);
@@ -58,6 +76,6 @@ void history_record(const char *path, struct str line)
     if (!*text || (last && strcmp(last->line, text) == 0))
         return;
     add_history(text);
-    if (path && line.ptr[0] != ' ')
+    if (path && line.ptr[0] != ' ' && !names_secret_url(line))
         append_history(1, path);
 }

@@ -5,6 +5,8 @@
 
 /* Gives them to readline. Returns the file's path, to be freed; or NULL if none can be kept. */
 char *history_open(void);
-/* Adds a line, and at once saves it to `path` unless that is NULL or the line starts with a space.
+/*
+ * Adds a line, and at once saves it to `path` unless that is NULL, the line starts with a space, or
+ * it has a URL with credentials.
  */
 void history_record(const char *path, struct str line);

@@ -20,7 +20,7 @@ static bool is_taken_literally(struct str name)
     while (first < name.len && !is_operator(name.ptr[first]))
         first++;
     return str_starts_with(str_drop(name, first), STR("(*")) &&
-           printable_length(name) == name.len && !strchr("->", name.ptr[0]);
+           printable_length(name) == name.len && !strchr("->'\"", name.ptr[0]);
 }
 
 void pattern_quote(struct str name, struct out *out)
@@ -39,7 +39,7 @@ void pattern_quote(struct str name, struct out *out)
             out_printf(out, "\\x%02x", c); /* these would end the word, or split it */
         else if (!printable)
             out_char(out, '.');
-        else if (is_operator(c) || (first && strchr("->", c)))
+        else if (is_operator(c) || (first && strchr("->'\"", c)))
             out_printf(out, "\\%c", c);
         else
             out_str(out, str_take(name, length));

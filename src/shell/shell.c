@@ -1,9 +1,9 @@
 #include "shell/shell.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "input/input.h"
 #include "shell/about.h"
 #include "shell/history.h"
 #include "shell/interrupt.h"
@@ -47,7 +47,7 @@ static bool read_line(FILE *script, struct out *line)
 {
     out_clear(line);
     int c = 0;
-    while (line->len <= MAX_LINE_LENGTH && (c = getc(script)) != EOF && c != '\n')
+    while (line->len <= MAX_LINE_LENGTH && (c = getc(script)) != EOF && c != '\n' && c != '\r')
         out_char(line, (char)c);
     return c != EOF || line->len;
 }
@@ -72,17 +72,6 @@ static enum exit_status run_script(struct session *session, FILE *script)
     return failed || ferror(script) ? EXIT_ERROR : session->tripped ? EXIT_TRIPPED : EXIT_DONE;
 }
 
-static bool came_from_standard_input(const struct side *side)
-{
-    struct stat input, file;
-    vec_for_each (name, &side->names)
-        if (strcmp(*name, "standard input") == 0 ||
-            (fstat(STDIN_FILENO, &input) == 0 && stat(*name, &file) == 0 &&
-             file.st_dev == input.st_dev && file.st_ino == input.st_ino))
-            return true;
-    return false;
-}
-
 static void greet(const struct session *session)
 {
     AUTO_OUT struct out greeting = {0};
@@ -92,9 +81,7 @@ static void greet(const struct session *session)
 
 enum exit_status shell_run(struct dataset *data, const struct options *options)
 {
-    FILE *input = stdin;
-    if (came_from_standard_input(&data->subject) || came_from_standard_input(&data->base))
-        input = fopen("/dev/tty", "re");
+    FILE *input = input_took_stdin() ? fopen("/dev/tty", "re") : stdin;
     if (!input) {
         notice("standard input held the profile, and there is no terminal to take commands from; "
                "ask for a report, such as -top");

@@ -24,14 +24,36 @@ const struct builtin *builtin_find(struct str name)
     return NULL;
 }
 
+static bool is_quote(char c)
+{
+    return c == '\'' || c == '"';
+}
+
+/* Where the quote at `open` closes, at the end of a word; or `open` if it is only a character. */
+static size_t closing_quote(struct str text, size_t open)
+{
+    const char *close = memchr(text.ptr + open + 1, text.ptr[open], text.len - open - 1);
+    const bool ends_word =
+        close && (close + 1 == str_end(text) || isspace((unsigned char)close[1]));
+    return ends_word ? (size_t)(close - text.ptr) : open;
+}
+
+static struct str unquoted(struct str text)
+{
+    const bool quoted =
+        text.len > 1 && is_quote(text.ptr[0]) && closing_quote(text, 0) == text.len - 1;
+    return quoted ? str_between(text.ptr + 1, str_end(text) - 1) : text;
+}
+
 bool next_word(struct str *rest, struct str *word)
 {
     size_t first = 0;
     while (first < rest->len && isspace((unsigned char)rest->ptr[first]))
         first++;
     size_t end = first;
-    while (end < rest->len && !isspace((unsigned char)rest->ptr[end]))
-        end++;
+    for (; end < rest->len && !isspace((unsigned char)rest->ptr[end]); end++)
+        if (is_quote(rest->ptr[end]) && (end == first || strchr("=>-", rest->ptr[end - 1])))
+            end = closing_quote(*rest, end);
     *word = str_drop(str_take(*rest, end), first);
     *rest = str_drop(*rest, end);
     return word->len > 0;
@@ -114,7 +136,7 @@ static bool parse_assignment(struct statement *statement, struct str name, struc
     value = value.ptr ? value : STR("");
     const char *comment = str_find(value, COMMENT);
     value = str_trim(comment ? str_between(value.ptr, comment) : value);
-    add_setting(statement, name, str_is(value, "\"\"") ? STR("") : value);
+    add_setting(statement, name, unquoted(value));
     return true;
 }
 
@@ -149,7 +171,7 @@ static bool parse_redirection(struct parser *p, struct str file)
         return fail(p->err, "'>>' is not supported; to append, use '| cat >> FILE'");
     if (p->statement->pipe)
         return fail(p->err, "the output can go to a file or to a command, but not to both");
-    add_setting(p->statement, STR("output"), file);
+    add_setting(p->statement, STR("output"), unquoted(file));
     return true;
 }
 
@@ -188,7 +210,7 @@ static bool parse_flag(struct parser *p, struct str word, bool *is_flag)
     if (!has_value && !option_is_flag(option, name) && !next_word(&p->rest, &value))
         return fail(p->err, "-%s needs a value; to ignore functions of that name, write -\\b%s",
                     option->name, option->name);
-    add_setting(p->statement, name, value);
+    add_setting(p->statement, name, unquoted(value));
     return true;
 }
 
@@ -197,6 +219,9 @@ static bool parse_word(struct parser *p, struct str word)
     struct statement *statement = p->statement;
     if (str_consume(&word, STR(">")))
         return parse_redirection(p, word);
+    if (str_starts_with(word, STR("|")))
+        return fail(p->err, "'%.*s' would match everything; a pipe needs a space after '|'",
+                    STR_ARG(word));
     bool is_flag;
     if (!parse_flag(p, word, &is_flag))
         return false;
@@ -204,11 +229,12 @@ static bool parse_word(struct parser *p, struct str word)
         return true;
     int64_t number;
     if (statement->report->argument && !statement->argument) {
-        statement->argument = str_dup(word);
+        statement->argument = str_dup(unquoted(word));
     } else if (str_to_int(word, &number) && number == (int32_t)number) {
         add_setting(statement, STR("nodecount"), word);
     } else {
         struct out *filter = &p->filters[str_consume(&word, STR("-"))];
+        word = unquoted(word);
         out_puts(filter, filter->len && word.len ? "|" : "");
         out_str(filter, word);
     }

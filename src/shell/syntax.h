@@ -44,7 +44,8 @@ MUST_CHECK bool statement_parse(struct statement *statement, struct str line,
                                 const struct profile *profile, struct error *err);
 void statement_deinit(struct statement *statement);
 
-/* Takes the next run of characters other than white space off `*rest`; false if there is none. */
+/* Takes the next word off `*rest`, with any quotes that hold it together; false if there is none.
+ */
 bool next_word(struct str *rest, struct str *word);
 /* The report that a command such as "top" or "top10" runs, or NULL. `count` gets the digits. */
 const struct report_kind *command_report(struct str command, struct str *count);
