@@ -93,6 +93,12 @@ class Flame(Case):
             "      30ms  30.00%  30.00%  " + " " * 12 + "█" * 7 + "       └ lex",
         ])
 
+    def test_a_deep_tree_is_indented_only_where_it_forks(self):
+        trunk = "t " * 40
+        path = simple("p.gz", {f"{trunk} a a1 x": 5, f"{trunk} a a1 y": 3, f"{trunk} b b1": 2})
+        self.assertEqual([row[52:] for row in self.text("-flame", path).splitlines()[-7:]],
+                         ["t", "├ a", "│ a1", "│ ├ x", "│ └ y", "└ b", "  b1"])
+
     def test_a_diff_is_signed_without_colour(self):
         sides = "-diff_base", simple("a.gz", {"m a": 60, "m b": 40}), simple("b.gz", {"m a": 70})
         text = self.text("-flame", *sides)
@@ -110,7 +116,7 @@ class Flame(Case):
         shown = b""
         while not shown.endswith(b"f39\r\n"):
             shown += os.read(ours, 65536)
-        rows = shown.decode().splitlines()[2:]
+        rows = shown.decode().splitlines()[3:]
         self.assertEqual([len(row) for row in rows], [72] * 40)
         self.assertEqual([row.split("/")[-1] for row in rows], [f"f{i}" for i in range(40)])
 
@@ -179,6 +185,8 @@ class FlameGraph(Case):
         frames = self.frames(simple("p.gz", stacks))
         self.assertLess(len(self.svg), 2_000_000)
         self.assertGreater(len(frames), 1000)
+        self.assertAlmostEqual(sum(frame.width for frame in frames if frame.row == 1),
+                               frames[0].width, delta=2)
 
     def test_names_stay_text(self):
         frames = self.frames(Profile().add(HOSTILE, 1).save("p.gz"))

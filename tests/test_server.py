@@ -105,6 +105,14 @@ class Server(Case):
         for zoom in key, f"{key}.stale":
             self.assertEqual(unpack(self.api(f"flame?z={zoom}")["tree"])["small", "b"], (3, 3))
 
+    def test_too_many_callees_are_merged_and_keep_their_weight(self):
+        stacks = {f"main f{i}": 1 + i for i in range(3000)}
+        self.serve(simple("p.gz", stacks))
+        calls = {path[1]: total for path, (total, _) in unpack(self.api("calls?p=main")["tree"]).items()
+                 if len(path) == 2}
+        self.assertEqual(sum(calls.values()), sum(stacks.values()))
+        self.assertTrue(500 < len(calls) <= 2000 and calls["f2999"] == 3000)
+
     def test_top_keeps_the_costliest_of_many_rows(self):
         self.serve(simple("p.gz", {f"f{i}": 1 + i // 3 for i in range(2500)}))
         self.assertEqual(sorted(flat for flat, _ in self.top().values()),

@@ -35,7 +35,6 @@ struct grower {
     struct nodes *nodes;
     const struct profile *profile;
     struct tree_params params;
-    int64_t least;
     struct walker *walkers[2];
     uint32_t *walker_groups; /* by place in a buffer; NO_INDEX if the stack has ended */
     uint32_t *node_groups;   /* NO_INDEX between tasks */
@@ -107,9 +106,9 @@ static void place_walkers(struct grower *g)
     vec_push(&g->tasks, (struct task){NO_INDEX, 0, {0, count}});
 }
 
-static struct branch *task_branch(const struct grower *g, const struct task *task)
+static struct branch *branch_at(struct call_tree *tree, uint32_t index)
 {
-    return task->branch == NO_INDEX ? &g->tree->all : &g->tree->branches.items[task->branch];
+    return index == NO_INDEX ? &tree->all : &tree->branches.items[index];
 }
 
 static struct weight walker_weight(const struct grower *g, const struct walker *walker)
@@ -121,7 +120,7 @@ static struct weight walker_weight(const struct grower *g, const struct walker *
 
 static void end_stack(const struct grower *g, const struct task *task, const struct walker *walker)
 {
-    struct branch *branch = task_branch(g, task);
+    struct branch *branch = branch_at(g->tree, task->branch);
     weight_add(&branch->cost.flat, walker_weight(g, walker));
     branch->flat_loss -= MIN(walker->value, 0);
     if (g->tree->leaves)
@@ -195,13 +194,14 @@ static void choose_groups(struct grower *g, const struct task *task)
     if (follow_zoom(g, task->depth))
         return;
     if (task->depth == params->zoom_depth && params->least_share > 0) {
-        const double least = (double)branch_width(task_branch(g, task)) * params->least_share;
-        g->least = (int64_t)fmax(fmin(least, 0x1p62), 1);
+        const double least =
+            (double)branch_width(branch_at(g->tree, task->branch)) * params->least_share;
+        g->tree->least = (int64_t)fmax(fmin(least, 0x1p62), 1);
     }
     if (params->max_depth && task->depth - params->zoom_depth >= params->max_depth)
         return;
     for (uint32_t i = 0; i < g->groups.len; i++)
-        if (group_width(&g->groups.items[i]) >= g->least)
+        if (group_width(&g->groups.items[i]) >= g->tree->least)
             vec_push(&g->kept, i);
     vec_sort(&g->kept, compare_groups, g);
 }
@@ -237,7 +237,8 @@ static void add_children(struct grower *g, const struct task *task)
         add_branch(g, task, &rest);
         g->tree->pruned = true;
     }
-    task_branch(g, task)->children = (struct span){first, (uint32_t)g->tree->branches.len - first};
+    branch_at(g->tree, task->branch)->children =
+        (struct span){first, (uint32_t)g->tree->branches.len - first};
 }
 
 static void partition_walkers(const struct grower *g, const struct task *task)
@@ -285,6 +286,37 @@ void call_tree_deinit(struct call_tree *tree)
 {
     vec_deinit(&tree->branches);
     free(tree->leaves);
+}
+
+/* Merges a branch and its later siblings, which are narrower, into one. */
+static void prune_from(struct call_tree *tree, struct branch *first)
+{
+    struct span *siblings = &branch_at(tree, first->parent)->children;
+    struct branch rest = {first->parent, .node = PRUNED_NODES};
+    span_for_each (branch, &tree->branches, *siblings) {
+        if (branch >= first) {
+            weight_add(&rest.cost.cum, branch->cost.cum);
+            rest.cum_loss += branch->cum_loss;
+        }
+    }
+    siblings->count = (uint32_t)(first - tree->branches.items) - siblings->first + 1;
+    *first = rest;
+    tree->pruned = true;
+}
+
+size_t call_tree_coarsen(struct call_tree *tree)
+{
+    int64_t narrowest = INT64_MAX;
+    for (AUTO_TREE_WALK struct tree_walk walk = {.tree = tree}; tree_walk_next(&walk);)
+        if (walk.branch->node != PRUNED_NODES)
+            narrowest = MIN(narrowest, branch_width(walk.branch));
+    tree->least = MAX(add_clamped(tree->least, tree->least), add_clamped(narrowest, 1));
+    size_t count = 0;
+    for (AUTO_TREE_WALK struct tree_walk walk = {.tree = tree}; tree_walk_next(&walk); count++)
+        if (walk.branch->node != PRUNED_NODES &&
+            (branch_width(walk.branch) < tree->least || tree->least == INT64_MAX))
+            prune_from(tree, &tree->branches.items[walk.branch - tree->branches.items]);
+    return count;
 }
 
 bool tree_walk_next(struct tree_walk *walk)

@@ -36,6 +36,7 @@ struct call_tree {
     struct branch all; /* its children are the roots, and its flat is that of the empty stacks */
     VEC(struct branch) branches;
     uint32_t *leaves; /* for each sample, the branch at which it ends, or NO_INDEX */
+    int64_t least;    /* the width under which branches were pruned */
     bool pruned;
 };
 
@@ -44,6 +45,12 @@ struct call_tree {
 void call_tree_init(struct call_tree *tree, struct nodes *nodes, struct tree_params params);
 /* Accepts all zeros. */
 void call_tree_deinit(struct call_tree *tree);
+
+/*
+ * Prunes at twice the width, or more if that would change nothing. What goes stays in `branches`,
+ * out of a walk's reach. Returns how many branches are left.
+ */
+size_t call_tree_coarsen(struct call_tree *tree);
 
 /* A short name for a node that, unlike its index, does not change with the filters. */
 uint32_t call_tree_key(struct nodes *nodes, uint32_t node);

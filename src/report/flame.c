@@ -8,17 +8,20 @@ enum {
     SHARE_COLUMNS = 8,
     VALUE_COLUMNS = 10,
     WIDEST_BAR = 24,
+    INDENT = 2,
     UNFITTED_COLUMNS = 160, /* for a file or a pipe, where only the indentation is limited */
     NARROWEST = 50,
 };
+
+enum guide { GUIDE_NONE, GUIDE_MORE, GUIDE_LAST };
 
 struct flame {
     const struct report *report;
     struct nodes *nodes;
     const struct call_tree *tree;
     size_t bar_columns, tree_columns;
-    size_t indent;        /* columns for each level */
-    VEC(bool) open_forks; /* for each level above the row, whether more branches will follow */
+    bool chains;            /* the tree is deep, so an only callee is not indented */
+    VEC(enum guide) guides; /* for each level of indentation */
     struct out label;
 };
 
@@ -28,12 +31,17 @@ static bool is_shown(const struct flame *f, const struct branch *branch)
            !(f->report->options->drop_negative && branch->cost.cum.sum < 0);
 }
 
-static bool has_shown_sibling_after(const struct flame *f, const struct branch *branch)
+static enum guide guide_of(const struct flame *f, const struct branch *branch)
 {
-    while (!branch_is_last(f->tree, branch))
-        if (is_shown(f, ++branch))
-            return true;
-    return false;
+    if (!f->chains && branch->parent == NO_INDEX)
+        return GUIDE_NONE;
+    for (const struct branch *later = branch; !branch_is_last(f->tree, later);)
+        if (is_shown(f, ++later))
+            return GUIDE_MORE;
+    span_for_each (sibling, &f->tree->branches, branch_parent(f->tree, branch)->children)
+        if (!f->chains || (sibling != branch && is_shown(f, sibling)))
+            return GUIDE_LAST;
+    return GUIDE_NONE;
 }
 
 static void write_share(const struct flame *f, int64_t value)
@@ -61,22 +69,25 @@ static void write_bar(const struct flame *f, const struct tree_walk *walk)
     out_repeat(out, ' ', f->bar_columns - start - length);
 }
 
-/* Returns the columns used. A row that is too deep starts again at the left, with its depth. */
-static size_t write_guides(const struct flame *f, uint32_t depth)
+/* Returns the columns used. A row that is too deep starts again at the left. */
+static size_t write_guides(const struct flame *f, bool forks)
 {
     struct out *out = f->report->out;
-    const size_t levels_that_fit = f->tree_columns / 2 / f->indent;
-    const size_t skipped = depth ? (depth - 1) / levels_that_fit * levels_that_fit : 0;
+    const size_t levels = f->guides.len;
+    const size_t levels_that_fit = MAX(f->tree_columns / 2 / INDENT, 1);
+    const size_t skipped = levels ? (levels - 1) / levels_that_fit * levels_that_fit : 0;
     char mark[DECIMAL_MAX + 3] = "";
     if (skipped)
         snprintf(mark, sizeof mark, "[%zu]", skipped);
     out_puts(out, mark);
-    for (size_t level = skipped + 1; level <= depth; level++) {
-        const bool open = f->open_forks.items[level];
-        out_puts(out, level < depth ? (open ? "\u2502" : " ") : (open ? "\u251c" : "\u2514"));
-        out_repeat(out, ' ', f->indent - 1);
+    for (size_t level = skipped; level < levels; level++) {
+        const enum guide *guide = &f->guides.items[level];
+        if (forks && level == levels - 1)
+            out_puts(out, *guide == GUIDE_MORE ? "\u251c " : "\u2514 ");
+        else
+            out_puts(out, *guide == GUIDE_MORE ? "\u2502 " : "  ");
     }
-    return strlen(mark) + (depth - skipped) * f->indent;
+    return strlen(mark) + (levels - skipped) * INDENT;
 }
 
 /* A name that is too long loses its start, which is the package's path. */
@@ -96,7 +107,7 @@ static void write_label(struct flame *f, uint32_t node, size_t used)
     out_str(out, text);
 }
 
-static void write_row(struct flame *f, const struct tree_walk *walk)
+static void write_row(struct flame *f, const struct tree_walk *walk, bool forks)
 {
     const struct view *view = &f->report->view;
     struct out *out = f->report->out;
@@ -112,7 +123,7 @@ static void write_row(struct flame *f, const struct tree_walk *walk)
     out_style_end(out, style);
     out_puts(out, "  ");
     out_style_begin(out, STYLE_DIM);
-    const size_t used = write_guides(f, walk->depth);
+    const size_t used = write_guides(f, forks);
     out_style_end(out, STYLE_DIM);
     out_style_begin(out, style);
     write_label(f, walk->branch->node, used);
@@ -129,7 +140,7 @@ static void choose_layout(struct flame *f)
     size_t deepest = 0;
     for (AUTO_TREE_WALK struct tree_walk walk = {f->tree}; tree_walk_next(&walk);)
         deepest = MAX(deepest, walk.depth);
-    f->indent = 2 * deepest <= f->tree_columns / 2 ? 2 : 1;
+    f->chains = INDENT * deepest > f->tree_columns / 2;
 }
 
 static void write_header(const struct flame *f, double least_share)
@@ -145,6 +156,8 @@ static void write_header(const struct flame *f, double least_share)
                format_value(&report->notation, report->view.total).text);
     if (f->tree->pruned)
         out_printf(out, ", without calls under %g%%", least_share * 100);
+    if (f->chains)
+        out_puts(out, "\nA row without a fork mark continues the one above it");
     out_printf(out, "\n%*s%*s%*s\n", VALUE_COLUMNS, "total", SHARE_COLUMNS, "total%", SHARE_COLUMNS,
                report->options->inverted ? "root%" : "self%");
 }
@@ -161,16 +174,19 @@ bool write_flame(struct report *report, struct error *err)
     struct flame f = {report, &nodes, .tree = &tree};
     choose_layout(&f);
     write_header(&f, params.least_share);
+    AUTO_VEC VEC(size_t) levels = {0}; /* the indentation of each shown branch above the row */
     for (AUTO_TREE_WALK struct tree_walk walk = {&tree}; tree_walk_next(&walk);) {
-        if (walk.depth > f.open_forks.len)
-            continue; /* under a branch that is not shown */
-        f.open_forks.len = walk.depth;
-        if (is_shown(&f, walk.branch)) {
-            vec_push(&f.open_forks, has_shown_sibling_after(&f, walk.branch));
-            write_row(&f, &walk);
-        }
+        levels.len = MIN(levels.len, walk.depth);
+        if (levels.len < walk.depth || !is_shown(&f, walk.branch))
+            continue;
+        const enum guide guide = guide_of(&f, walk.branch);
+        f.guides.len = levels.len ? vec_last(&levels) : 0;
+        if (guide != GUIDE_NONE)
+            vec_push(&f.guides, guide);
+        vec_push(&levels, f.guides.len);
+        write_row(&f, &walk, guide != GUIDE_NONE);
     }
-    vec_deinit(&f.open_forks);
+    vec_deinit(&f.guides);
     out_deinit(&f.label);
     return true;
 }

@@ -14,7 +14,8 @@ enum { FLAME_WIDTH = WIDTH - 2 * MARGIN };
 #define CHARACTER_WIDTH 6.65
 #define THINNEST_FRAME 0.25
 
-enum { MAX_FILE_BYTES = 1900000, MAX_NAME_CHARACTERS = 300, MAX_HEADING_CHARACTERS = 150 };
+enum { MAX_FILE_BYTES = 1900000, USUAL_FRAME_BYTES = 170 };
+enum { MAX_NAME_CHARACTERS = 300, MAX_HEADING_CHARACTERS = 150 };
 enum {
     PRUNED_COLOR = 0xe9e9ec,
     SAME_COLOR = 0xdcdde1,
@@ -46,11 +47,15 @@ static void write_cut(struct out *out, struct str text, size_t room)
     out_puts(out, "\u2026");
 }
 
+/* `attribute` runs up to the opening quote. */
 static void write_pixels(struct out *out, const char *attribute, double pixels)
 {
     const uint64_t hundredths = (uint64_t)llround(pixels * 100);
-    out_printf(out, " %s=\"%ju.%02ju\"", attribute, (uintmax_t)hundredths / 100,
-               (uintmax_t)hundredths % 100);
+    const char rest[] = {'.', (char)('0' + hundredths / 10 % 10), (char)('0' + hundredths % 10),
+                         '"'};
+    out_puts(out, attribute);
+    out_uint(out, hundredths / 100, 0);
+    out_write(out, rest, sizeof rest);
 }
 
 /* `change` runs from -1, for what vanished, to 1, for what is new. */
@@ -128,14 +133,14 @@ static void write_frame(struct picture *p, const struct branch *branch, uint32_t
     out_printf(out, "<g data-row=\"%u\"%s>", row, pruned ? " class=\"thin\"" : "");
     write_tooltip(p, branch, name);
     out_puts(out, "<rect");
-    write_pixels(out, "x", x);
-    write_pixels(out, "width", width);
+    write_pixels(out, " x=\"", x);
+    write_pixels(out, " width=\"", width);
     out_puts(out, width > 3 ? " stroke=\"#fff\"" : "");
     out_printf(out, " y=\"%u\" height=\"%d\" fill=\"#%06x\"/>", y, ROW - 1, frame_color(p, branch));
     const double room = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
     if (room >= 3 && !pruned) {
         out_puts(out, "<text");
-        write_pixels(out, "x", x + TEXT_INSET);
+        write_pixels(out, " x=\"", x + TEXT_INSET);
         out_printf(out, " y=\"%u\">", y + ROW - 6);
         write_cut(out, row ? fitting_label(p, branch->node, (size_t)room) : name, (size_t)room);
         out_puts(out, "</text>");
@@ -205,29 +210,23 @@ static void write_heading(struct picture *p)
                branch_width(&p->tree->all) ? "" : "No samples");
 }
 
-static void draw(struct picture *p, double thinnest)
+static void draw(struct picture *p)
 {
-    AUTO_CALL_TREE struct call_tree tree;
-    call_tree_init(&tree, p->nodes,
-                   (struct tree_params){p->report->options->inverted,
-                                        .least_share = thinnest / FLAME_WIDTH,
-                                        .max_depth = MAX_FLAME_DEPTH});
-    p->tree = &tree;
+    const struct call_tree *tree = p->tree;
     p->rows = 1;
-    for (AUTO_TREE_WALK struct tree_walk walk = {&tree}; tree_walk_next(&walk);)
+    for (AUTO_TREE_WALK struct tree_walk walk = {tree}; tree_walk_next(&walk);)
         p->rows = MAX(p->rows, walk.depth + 2);
     write_heading(p);
     out_puts(p->out, "<g id=\"frames\">\n");
-    if (branch_width(&tree.all))
-        write_frame(p, &tree.all, 0, 0);
-    for (AUTO_TREE_WALK struct tree_walk walk = {&tree};
+    if (branch_width(&tree->all))
+        write_frame(p, &tree->all, 0, 0);
+    for (AUTO_TREE_WALK struct tree_walk walk = {tree};
          tree_walk_next(&walk) && p->out->len <= MAX_FILE_BYTES;)
         if (branch_width(walk.branch))
             write_frame(p, walk.branch, walk.depth + 1, walk.offset);
     out_puts(p->out, "</g>\n<script><![CDATA[\n");
     out_str(p->out, flamegraph_script);
     out_puts(p->out, "]]></script>\n</svg>\n");
-    p->tree = NULL;
 }
 
 bool write_flamegraph(struct report *report, struct error *err)
@@ -235,15 +234,22 @@ bool write_flamegraph(struct report *report, struct error *err)
     (void)err;
     AUTO_NODES struct nodes nodes;
     nodes_init(&nodes, &report->view, report_node_shape(report));
+    AUTO_CALL_TREE struct call_tree tree;
+    call_tree_init(&tree, &nodes,
+                   (struct tree_params){report->options->inverted,
+                                        .least_share = THINNEST_FRAME / FLAME_WIDTH,
+                                        .max_depth = MAX_FLAME_DEPTH});
     AUTO_OUT struct out svg = {0};
-    struct picture p = {report, &nodes, diff_kind_of(&report->view), .out = &svg};
-    /* How large the file gets depends on the names, so the way to find out is to draw it. */
-    double thinnest = THINNEST_FRAME;
-    do {
+    struct picture p = {report, &nodes, diff_kind_of(&report->view), &tree, .out = &svg};
+    /* How large the file gets depends on the names, so the way to be sure is to draw it. */
+    for (size_t frames = tree.branches.len;; frames = call_tree_coarsen(&tree)) {
+        if (frames > MAX_FILE_BYTES / USUAL_FRAME_BYTES)
+            continue;
         out_clear(&svg);
-        draw(&p, thinnest);
-        thinnest *= 2;
-    } while (svg.len > MAX_FILE_BYTES);
+        draw(&p);
+        if (svg.len <= MAX_FILE_BYTES)
+            break;
+    }
     out_str(report->out, out_contents(&svg));
     out_deinit(&p.scratch);
     return true;

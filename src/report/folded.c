@@ -50,10 +50,11 @@ bool write_folded(struct report *report, struct error *err)
     call_tree_init(&tree, &nodes, (struct tree_params){.inverted = report->options->inverted});
     AUTO_OUT struct out path = {0};
     AUTO_VEC VEC(size_t) lengths = {0}; /* of the path, at each depth */
+    vec_reserve(&lengths, 1);
     for (AUTO_TREE_WALK struct tree_walk walk = {&tree}; tree_walk_next(&walk);) {
         lengths.len = walk.depth;
-        path.len = walk.depth ? vec_last(&lengths) : 0;
-        if (walk.depth)
+        path.len = lengths.len ? vec_last(&lengths) : 0;
+        if (lengths.len)
             out_char(&path, ';');
         append_frame(&path, nodes_label(&nodes, walk.branch->node));
         vec_push(&lengths, path.len);

@@ -129,7 +129,8 @@ static uint32_t *write_tree_names(struct page_source *source, const struct call_
     uint32_t *places = new_index_map(nodes->list.len), count = 0;
     AUTO_OUT struct out scratch = {0};
     json_open(json, "names", '[');
-    vec_for_each (branch, &tree->branches) {
+    for (AUTO_TREE_WALK struct tree_walk walk = {tree}; tree_walk_next(&walk);) {
+        const struct branch *branch = walk.branch;
         if (branch->node == PRUNED_NODES || places[branch->node] != NO_INDEX)
             continue;
         places[branch->node] = count++;
@@ -176,11 +177,8 @@ void page_write_tree(struct page_source *source, const char *key, struct tree_pa
     params.max_depth = params.max_depth ? params.max_depth : MAX_FLAME_DEPTH;
     AUTO_CALL_TREE struct call_tree tree;
     call_tree_init(&tree, &source->nodes, params);
-    while (tree.branches.len > max_branches + 2 * (size_t)params.zoom_depth) {
-        call_tree_deinit(&tree);
-        params.least_share = fmax(params.least_share * 2, 1 / (double)max_branches);
-        call_tree_init(&tree, &source->nodes, params);
-    }
+    for (size_t count = tree.branches.len; count > max_branches + 2 * (size_t)params.zoom_depth;)
+        count = call_tree_coarsen(&tree);
     json_open(json, key, '{');
     json_bool(json, "pruned", tree.pruned);
     AUTO_FREE uint32_t *places = write_tree_names(source, &tree);
