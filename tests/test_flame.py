@@ -156,7 +156,7 @@ class FlameGraph(Case):
         self.assertEqual(frames["work"].text, "work")
 
     def test_colour_follows_the_package(self):
-        names = "net/http.(*conn).serve net/http.Get runtime.main java/util/List.add java/util/Map.get"
+        names = "net/http.(*conn).serve net/http.Get runtime.main java/util/List.add java/util/Map:.get"
         _, serve, get, main, add, other = self.frames(simple("p.gz", {names: 1}))
         self.assertEqual((serve.fill, add.fill), (get.fill, other.fill))
         self.assertNotEqual(serve.fill, main.fill)
