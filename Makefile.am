@@ -140,6 +140,11 @@ proto/profile.pb-c.h: proto/profile.proto
 	$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $(srcdir)/proto/profile.proto
 
 dist_man_MANS = man/cprof.1
+dist_doc_DATA = README.md NEWS.md
+guidesdir = $(docdir)/docs
+dist_guides_DATA = docs/architecture.md docs/ci.md docs/compatibility.md docs/flamegraph.svg \
+	docs/flamegraphs.md docs/inputs.md docs/native.md docs/output.md docs/performance.md \
+	docs/shell.md docs/sources.md docs/web.md
 
 # The program writes its own completion scripts, so a cross build goes without them.
 if NATIVE_BUILD
@@ -170,10 +175,10 @@ AM_TESTS_ENVIRONMENT = CPROF=$(abs_builddir)/cprof CPROF_FEATURES='$(FEATURES)' 
 UNIT_TESTS = tests/unit/noise tests/unit/patterns tests/unit/properties tests/unit/quantities \
 	tests/unit/wire_reader
 PYTHON_TESTS = tests/test_cli.py tests/test_loading.py tests/test_pprof_output.py \
-	tests/test_reports.py tests/test_fuzz_inputs.py
+	tests/test_reports.py tests/test_fuzz_inputs.py tests/test_project.py
 check_PROGRAMS = $(UNIT_TESTS) $(FUZZ_TARGETS)
 TESTS = $(UNIT_TESTS) $(PYTHON_TESTS)
-EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/unit/check.h tests/unit/random_profile.h testdata docs
+EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/unit/check.h tests/unit/random_profile.h testdata
 
 # `make check` replays each fuzz target's saved inputs; `make fuzz` links it with libFuzzer instead.
 FUZZ_TARGETS = tests/fuzz/demangle \

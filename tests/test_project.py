@@ -1,0 +1,72 @@
+"""The documents, the completion scripts and the layout agree with the program."""
+
+import re
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+from support import CPROF, ROOT, TESTDATA, Case
+
+MAY_INCLUDE = {"util": [], "profile": ["util"], "input": ["profile"], "symbols": ["profile"], "query": ["profile"],
+               "report": ["query", "symbols"], "shell": ["report"], "web": ["report"], "cli": ["input", "shell", "web"]}
+
+
+def reachable(folder):
+    return {folder}.union(*map(reachable, MAY_INCLUDE[folder]))
+
+
+class Project(Case):
+    def flags(self):
+        flags = re.findall(r"(?m)^  (-\w+)", self.text("-help"))
+        self.assertGreater(len(flags), 80)
+        return flags
+
+    def test_the_man_page_has_every_report_and_option(self):
+        page = (ROOT / "man/cprof.1").read_text()
+        entries = " ".join(re.findall(r"(?m)^\.TP\n(.*)", page))
+        described = set(re.findall(r"\\(-\w+)", entries))
+        self.assertEqual(set(self.flags()) ^ described, set())
+
+    def test_the_readme_examples_print_what_it_shows(self):
+        examples = re.findall(r"(?m)^    \$ (.*)\n((?:    (?!\$ ).*\n)*)", (ROOT / "README.md").read_text())
+        self.assertGreater(len(examples), 5)
+        for name in ("cpu.pb.gz", "cpu-fixed.pb.gz", "heap.pb.gz", "wordcount/main.go"):
+            Path(name).parent.mkdir(exist_ok=True)
+            shutil.copyfile(TESTDATA / "go" / name, name)
+        env = self.env | {"PATH": f"{Path(CPROF).parent}:{self.env['PATH']}"}
+        for command, shown in examples:
+            output = subprocess.check_output(command, shell=True, env=env, text=True).expandtabs(4)
+            for line in shown.splitlines():
+                if line.strip() != "...":
+                    self.assertIn(line[4:], output.splitlines(), command)
+
+    def test_links_lead_somewhere(self):
+        for page in (ROOT / "README.md", ROOT / "NEWS.md", *ROOT.glob("docs/*.md")):
+            for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+
+    def test_folders_depend_only_downward(self):
+        for source in ROOT.glob("src/**/*.[ch]"):
+            allowed = reachable(source.relative_to(ROOT / "src").parts[0]) | {"proto"}
+            self.assertLessEqual(set(re.findall(r'#include "(\w+)/', source.read_text())), allowed, source)
+
+    def test_bash_completion(self):
+        def complete(*words):
+            script = (f"{self.text('-completion=bash')}\nCOMP_WORDS=(cprof {' '.join(words)}) COMP_CWORD={len(words)}\n"
+                      '_cprof; echo "${COMPREPLY[@]}"')
+            return subprocess.check_output(["bash", "-c", script], text=True).split()
+
+        self.assertEqual(complete("-nodef"), ["-nodefraction"])
+        self.assertEqual(complete("-format", "=", "j"), ["json"])
+        self.assertEqual(complete("-color", "="), ["auto", "always", "never"])
+        self.assertEqual(complete("cpu"), [])
+        self.assertEqual(set(self.flags()) - set(complete("-")), {"-completion"})
+
+    def test_zsh_completion_has_every_flag(self):
+        listed = re.findall(r"(?m)^    '\*(-\w+)", self.text("-completion=zsh"))
+        self.assertEqual(set(self.flags()) - set(listed), {"-completion"})
+
+
+if __name__ == "__main__":
+    unittest.main()
