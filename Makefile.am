@@ -163,7 +163,8 @@ completion/_cprof: cprof$(EXEEXT)
 EXTRA_PROGRAMS = tests/bench/generate
 EXTRA_DIST += tests/bench/bench.py
 CLEANFILES += $(EXTRA_PROGRAMS)
-bench: cprof$(EXEEXT) tests/bench/generate$(EXEEXT)
+bench: all
+	$(MAKE) $(AM_MAKEFLAGS) tests/bench/generate$(EXEEXT)
 	python3 -B $(srcdir)/tests/bench/bench.py --build . $(BENCH_FLAGS)
 .PHONY: bench
 
@@ -198,7 +199,8 @@ tests_fuzz_shell_SOURCES = tests/fuzz/shell.c tests/fuzz/replay.c
 EXTRA_DIST += tests/fuzz/run
 CLEANFILES += tests/fuzz/*.fuzzer
 FUZZ_SECONDS = 600
-fuzzers: $(FUZZ_TARGETS)
+fuzzers: all
+	$(MAKE) $(AM_MAKEFLAGS) $(FUZZ_TARGETS)
 	for target in $(FUZZ_TARGETS); do \
 	    $(CC) $(AM_CFLAGS) $(CFLAGS) -fsanitize=fuzzer -o $$target.fuzzer $$target.$(OBJEXT) \
 	        $(LDADD) $(LIBS) || exit; \

@@ -120,38 +120,48 @@ static uint32_t label_location(struct label_frames *f, uint32_t set, struct str 
     return index;
 }
 
-/* Appends, for each label set, a row of one location per key, the last key first. */
-static size_t make_label_rows(struct label_frames *f, const char *option, const char *keys_text,
-                              index_vec *rows)
+/* The frames for one option: for each label set, a row of one location per key, the last first. */
+struct label_rows {
+    VEC(struct str) keys;
+    uint32_t *rows; /* each is made when a sample first needs it */
+    bool matched;
+};
+
+static void label_rows_init(struct label_rows *r, const struct profile *p, const char *keys)
 {
-    AUTO_VEC VEC(struct str) keys = {0};
-    for (struct str rest = str_of(keys_text), key; str_next_field(&rest, ',', &key);)
+    *r = (struct label_rows){0};
+    for (struct str rest = str_of(keys), key; str_next_field(&rest, ',', &key);)
         if (key.len)
-            vec_push(&keys, key);
-    bool matched = false;
-    vec_reserve(rows, 1);
-    for (uint32_t set = 0; keys.len && set < f->view->profile.label_sets.len; set++)
-        for (size_t i = keys.len; i-- > 0;)
-            vec_push(rows, label_location(f, set, keys.items[i], &matched));
-    view_note_match(f->view, option, keys.len, matched);
-    return keys.len;
+            vec_push(&r->keys, key);
+    r->rows = new_index_map(r->keys.len * p->label_sets.len);
+}
+
+static void label_rows_deinit(struct label_rows *r)
+{
+    vec_deinit(&r->keys);
+    free(r->rows);
+}
+
+static const uint32_t *label_row(struct label_frames *f, struct label_rows *r, uint32_t set)
+{
+    uint32_t *row = r->rows + set * r->keys.len;
+    for (size_t i = 0; i < r->keys.len && row[i] == NO_INDEX; i++)
+        row[i] = label_location(f, set, r->keys.items[r->keys.len - 1 - i], &r->matched);
+    return row;
 }
 
 void filter_add_label_frames(struct view *view)
 {
     struct profile *p = &view->profile;
-    if (!str_of(view->query->tagroot).len && !str_of(view->query->tagleaf).len)
+    CLEANUP(label_rows_deinit) struct label_rows roots, leaves;
+    label_rows_init(&roots, p, view->query->tagroot);
+    label_rows_init(&leaves, p, view->query->tagleaf);
+    if (!roots.keys.len && !leaves.keys.len)
         return;
     struct label_frames maker = {view, .first_location = (uint32_t)p->locations.len};
     vec_for_each (location, &p->locations)
         maker.last_id = MAX(maker.last_id, location->id);
-    AUTO_VEC index_vec roots = {0}, leaves = {0};
-    const size_t root_count = make_label_rows(&maker, "tagroot", view->query->tagroot, &roots);
-    const size_t leaf_count = make_label_rows(&maker, "tagleaf", view->query->tagleaf, &leaves);
-    key_set_deinit(&maker.made);
-    out_deinit(&maker.name);
-
-    const size_t total = p->frames.len + p->samples.len * (root_count + leaf_count);
+    const size_t total = p->frames.len + p->samples.len * (roots.keys.len + leaves.keys.len);
     if (total > UINT32_MAX)
         out_of_memory();
     index_vec frames = {0};
@@ -159,11 +169,17 @@ void filter_add_label_frames(struct view *view)
     vec_own(&p->samples);
     vec_for_each (sample, &p->samples) {
         const uint32_t first = (uint32_t)frames.len;
-        vec_append(&frames, leaves.items + sample->labels * leaf_count, leaf_count);
+        const uint32_t *root_row = label_row(&maker, &roots, sample->labels);
+        const uint32_t *leaf_row = label_row(&maker, &leaves, sample->labels);
+        vec_append(&frames, leaf_row, leaves.keys.len);
         vec_append(&frames, p->frames.items + sample->stack.first, sample->stack.count);
-        vec_append(&frames, roots.items + sample->labels * root_count, root_count);
+        vec_append(&frames, root_row, roots.keys.len);
         sample->stack = (struct span){first, (uint32_t)frames.len - first};
     }
     vec_deinit(&p->frames);
     p->frames = frames;
+    key_set_deinit(&maker.made);
+    out_deinit(&maker.name);
+    view_note_match(view, "tagroot", roots.keys.len, roots.matched);
+    view_note_match(view, "tagleaf", leaves.keys.len, leaves.matched);
 }
