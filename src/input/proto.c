@@ -89,25 +89,9 @@ static void read_label(struct proto_reader *r, struct cursor c)
         else
             wire_skip(&c, key, 4);
     }
-    vec_push(&r->raw_labels, label);
-}
-
-/* The set of the labels from `first` on, which are dropped if it is a known one. */
-static uint32_t intern_raw_labels(struct proto_reader *r, size_t first)
-{
-    const size_t count = r->raw_labels.len - first, size = count * sizeof(struct label);
-    const struct label *all = r->raw_labels.items;
-    const struct span *sets = r->raw_label_sets.items;
-    const uint32_t hash = hash_bytes(all + first, size);
-    const uint32_t found =
-        table_find(&r->raw_label_table, hash, at,
-                   sets[at].count == count && !memcmp(all + sets[at].first, all + first, size));
-    if (found != NO_INDEX) {
-        r->raw_labels.len = first;
-        return found;
-    }
-    vec_push(&r->raw_label_sets, (struct span){(uint32_t)first, (uint32_t)count});
-    return table_add(&r->raw_label_table, hash, r->raw_label_sets.len - 1);
+    if (label.text)
+        label = (struct label){label.key, .text = label.text};
+    vec_push(&r->labels, label);
 }
 
 /* The one number of an unpacked repeated field, as if it were packed. */
@@ -122,7 +106,7 @@ static ALWAYS_INLINE void read_sample(struct proto_reader *r, struct cursor c)
 {
     struct profile *p = &r->builder->profile;
     const size_t first_frame = p->frames.len, first_value = p->values.len;
-    const size_t first_label = r->raw_labels.len;
+    r->labels.len = 0;
     while (cursor_left(&c)) {
         const uint64_t key = wire_varint(&c);
         if (key == WIRE_KEY(1, WIRE_BYTES) || key == WIRE_KEY(1, WIRE_VARINT)) {
@@ -145,7 +129,8 @@ static ALWAYS_INLINE void read_sample(struct proto_reader *r, struct cursor c)
         r->first_value_count = r->odd_value_count = value_count;
     if (unlikely(value_count != r->first_value_count))
         r->odd_value_count = value_count;
-    const uint32_t labels = r->raw_labels.len > first_label ? intern_raw_labels(r, first_label) : 0;
+    const uint32_t labels =
+        r->labels.len ? builder_unsorted_label_set(r->builder, r->labels.items, r->labels.len) : 0;
     vec_push(&p->samples, (struct sample){{(uint32_t)first_frame, (uint32_t)depth}, labels});
 }
 
@@ -293,15 +278,13 @@ static bool read_proto(struct stream *stream, struct builder *builder, struct er
                              .mappings.kind = "mapping",
                              .functions.kind = "function",
                              .locations.kind = "location"};
-    vec_push(&r.raw_label_sets, (struct span){0, 0});
+
     const bool ok = read_fields(&r, stream, err) && proto_link(&r, err);
     id_space_deinit(&r.mappings);
     id_space_deinit(&r.functions);
     id_space_deinit(&r.locations);
     vec_deinit(&r.strings);
-    vec_deinit(&r.raw_labels);
-    vec_deinit(&r.raw_label_sets);
-    table_deinit(&r.raw_label_table);
+    vec_deinit(&r.labels);
     out_deinit(&r.header);
     return ok;
 }

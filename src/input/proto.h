@@ -8,15 +8,13 @@
 
 /*
  * Until it is linked, the builder's profile holds the file's string indices in place of string
- * ids, references in place of indices, and label sets that index `raw_label_sets`.
+ * ids, and references in place of indices.
  */
 struct proto_reader {
     struct builder *builder;
     struct id_space mappings, functions, locations;
-    VEC(string_id) strings; /* by the file's index */
-    VEC(struct label) raw_labels;
-    VEC(struct span) raw_label_sets;
-    struct table raw_label_table;
+    VEC(string_id) strings;   /* by the file's index */
+    VEC(struct label) labels; /* of the sample at hand */
     uint32_t highest_frame;
     size_t first_value_count, odd_value_count; /* in sample 0, and in one that differs if any */
     struct out header;                         /* the fields that protobuf-c reads, as they came */

@@ -73,30 +73,20 @@ static void link_functions(struct linker *l)
 
 static void link_labels(struct linker *l)
 {
-    struct proto_reader *r = l->reader;
-    AUTO_FREE uint32_t *sets = xcalloc(r->raw_label_sets.len, sizeof *sets);
-    AUTO_VEC VEC(struct label) labels = {0};
-    table_reserve(&r->builder->label_sets, r->raw_label_sets.len);
-    bool renumbered = false;
-    for (uint32_t set = 1; set < r->raw_label_sets.len; set++) {
-        labels.len = 0;
-        span_for_each (raw, &r->raw_labels, r->raw_label_sets.items[set]) {
-            struct label label = {link_string(l, raw->key, "a label"),
-                                  .text = link_string(l, raw->text, "a label")};
-            if (!raw->text) {
-                label.number = raw->number;
-                label.unit = link_string(l, raw->unit, "a label");
-            }
-            /* The format cannot tell a bare 0 from no value at all. */
-            if (label.text || label.number || label.unit)
-                vec_push(&labels, label);
+    struct profile *p = l->profile;
+    vec_for_each (set, &p->label_sets) {
+        uint32_t kept = 0;
+        span_for_each (label, &p->labels, *set) {
+            label->key = link_string(l, label->key, "a label");
+            label->text = link_string(l, label->text, "a label");
+            label->unit = link_string(l, label->unit, "a label");
+            /* The format cannot tell a bare 0 or an empty text from no value at all. */
+            if (label->text || label->number || label->unit)
+                p->labels.items[set->first + kept++] = *label;
         }
-        sets[set] = builder_label_set(r->builder, labels.items, labels.len);
-        renumbered |= sets[set] != set;
+        set->count = kept;
     }
-    if (renumbered)
-        vec_for_each (sample, &l->profile->samples)
-            sample->labels = sets[sample->labels];
+    builder_sort_label_sets(l->reader->builder);
 }
 
 static bool link_locations(const struct linker *l, struct error *err)

@@ -74,18 +74,30 @@ static int compare_labels(const void *left, const void *right, void *strings)
     return COMPARE(a->zero, b->zero);
 }
 
+static void sort_labels(struct profile *p, struct label *labels, size_t count)
+{
+    if (count < 2)
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        labels[i].zero = i;
+    qsort_r(labels, count, sizeof *labels, compare_labels, &p->strings);
+    for (size_t i = 0; i < count; i++)
+        labels[i].zero = 0;
+}
+
 uint32_t builder_label_set(struct builder *builder, struct label *labels, size_t count)
+{
+    struct profile *p = &builder->profile;
+    sort_labels(p, labels, count);
+    return builder_unsorted_label_set(builder, labels, count);
+}
+
+uint32_t builder_unsorted_label_set(struct builder *builder, const struct label *labels,
+                                    size_t count)
 {
     struct profile *p = &builder->profile;
     if (!count)
         return 0;
-    if (count > 1) {
-        for (uint32_t i = 0; i < count; i++)
-            labels[i].zero = i;
-        qsort_r(labels, count, sizeof *labels, compare_labels, &p->strings);
-        for (size_t i = 0; i < count; i++)
-            labels[i].zero = 0;
-    }
     const uint32_t hash = hash_bytes(labels, count * sizeof *labels);
     const uint32_t found =
         table_find(&builder->label_sets, hash, at,
@@ -95,6 +107,13 @@ uint32_t builder_label_set(struct builder *builder, struct label *labels, size_t
     vec_push(&p->label_sets, (struct span){(uint32_t)p->labels.len, (uint32_t)count});
     vec_append(&p->labels, labels, count);
     return table_add(&builder->label_sets, hash, p->label_sets.len - 1);
+}
+
+void builder_sort_label_sets(struct builder *builder)
+{
+    struct profile *p = &builder->profile;
+    vec_for_each (set, &p->label_sets)
+        sort_labels(p, p->labels.items + set->first, set->count);
 }
 
 void builder_append_sample(struct builder *builder, const uint32_t *stack, size_t depth,

@@ -34,6 +34,11 @@ uint32_t builder_location(struct builder *builder, struct location location,
 /* Reorders `labels`. The index of no labels is 0. */
 uint32_t builder_label_set(struct builder *builder, struct label *labels, size_t count);
 
+/* For labels whose strings come later. Once they have, and after the last set, sort them all. */
+uint32_t builder_unsorted_label_set(struct builder *builder, const struct label *labels,
+                                    size_t count);
+void builder_sort_label_sets(struct builder *builder);
+
 /* Adds a sample: locations from the leaf to the root, and one value for each column. */
 void builder_append_sample(struct builder *builder, const uint32_t *stack, size_t depth,
                            uint32_t labels, const int64_t *values);

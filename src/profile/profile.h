@@ -72,7 +72,7 @@ struct profile {
     VEC(struct function) functions;
     VEC(struct mapping) mappings; /* at least one; the first is the main program */
     VEC(struct label) labels;
-    /* Runs of `labels`, in which equal keys are adjacent. Set 0 is the empty one. */
+    /* Runs of `labels`, in which equal keys are adjacent. Set 0 is empty. Two may be equal. */
     VEC(struct span) label_sets;
     VEC(string_id) comments;
 

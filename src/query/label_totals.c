@@ -33,6 +33,7 @@ static bool sum_values(struct label_totals *totals, const struct view *view)
         weight_add(&sets[p->samples.items[i].labels],
                    (struct weight){sample_weight(view, i).sum, 1});
     CLEANUP(key_set_deinit) struct key_set pairs = {0};
+    table_reserve(&pairs.table, p->label_sets.len);
     for (uint32_t set = 0; set < p->label_sets.len; set++) {
         if (!sets[set].count)
             continue;

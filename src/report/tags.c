@@ -28,17 +28,21 @@ static void write_key(const struct report *report, const struct label_totals *to
         out_printf(out, " (%s)", format_percent(key->sum, total).text);
     out_char(out, '\n');
 
-    AUTO_OUT struct out scratch = {0};
-    size_t width = 0;
+    /* Equal sums are adjacent, and a label with very many values has few distinct ones. */
+    const struct label_total *first = totals->values.items + key->values.first;
+    AUTO_OUT struct out cell = {0};
+    size_t width = 0, used = 0;
     span_for_each (value, &totals->values, key->values) {
-        const size_t used = utf8_length(value_cell(report, value->sum, &scratch));
+        if (value == first || value->sum != value[-1].sum)
+            used = utf8_length(value_cell(report, value->sum, &cell));
         width = MAX(width, used);
     }
     width += text_width(key->key) + 3;
     span_for_each (value, &totals->values, key->values) {
-        const struct str cell = value_cell(report, value->sum, &scratch);
-        out_pad(out, utf8_length(cell), width);
-        out_str(out, cell);
+        if (value == first || value->sum != value[-1].sum)
+            used = utf8_length(value_cell(report, value->sum, &cell));
+        out_pad(out, used, width);
+        out_str(out, out_contents(&cell));
         out_char(out, ' ');
         out_text(out, value->value);
         out_char(out, '\n');
