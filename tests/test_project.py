@@ -48,7 +48,7 @@ class Project(Case):
 
     def test_folders_depend_only_downward(self):
         for source in ROOT.glob("src/**/*.[ch]"):
-            allowed = reachable(source.relative_to(ROOT / "src").parts[0]) | {"proto"}
+            allowed = reachable(source.relative_to(ROOT / "src").parts[0]) | {"proto", "assets"}  # generated
             self.assertLessEqual(set(re.findall(r'#include "(\w+)/', source.read_text())), allowed, source)
 
     def test_bash_completion(self):

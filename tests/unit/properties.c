@@ -91,8 +91,6 @@ static void one_thread_and_many_print_the_same(void)
     static const char *const reports[] = {"top",       "tree", "peek",   "dot",
                                           "callgrind", "tags", "folded", "flamegraph"};
     for (size_t i = 0; i < COUNT_OF(reports); i++) {
-        if (!report_find(str_of(reports[i])))
-            continue;
         setenv("CPROF_THREADS", "1", 1);
         AUTO_FREE char *one = report_text(&profile, reports[i]);
         setenv("CPROF_THREADS", "5", 1);
