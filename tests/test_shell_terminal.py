@@ -4,6 +4,7 @@ import fcntl
 import os
 import select
 import signal
+import socket
 import struct
 import subprocess
 import termios
@@ -213,6 +214,21 @@ class AtATerminal(support.Case):
         shell.send(CTRL_C)
         shell.expect(PROMPT)
         self.assertIn("of 3s total", shell.enter("top 1"))
+        shell.leave()
+
+    @support.needs("curl")
+    def test_ctrl_c_abandons_a_base(self):
+        with socket.create_server(("127.0.0.1", 0)) as silent:
+            Path("list").write_text(f"p\n127.0.0.1:{silent.getsockname()[1]}\n")
+            shell = self.start("-skip_bad", "-timeout=1000", "p")
+            shell.send("base=@list\r")
+            with silent.accept()[0]:
+                shell.send(CTRL_C)
+                shell.expect("interrupted")
+        shell.expect(PROMPT)
+        self.assertIn("of 980ms total", shell.enter("top 1"))
+        shell.enter("base=p")
+        self.assertIn("of 0 total", shell.enter("top 1"))
         shell.leave()
 
     def test_only_long_output_is_paged(self):

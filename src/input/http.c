@@ -16,8 +16,9 @@
 #undef curl_easy_getinfo
 #define CURL_FUNCTIONS(F)                                                                          \
     F(curl_global_init)                                                                            \
-    F(curl_easy_init) F(curl_easy_cleanup) F(curl_easy_setopt) F(curl_easy_getinfo)                \
-        F(curl_easy_strerror) F(curl_multi_init) F(curl_multi_cleanup) F(curl_multi_add_handle)    \
+    F(curl_easy_init)                                                                              \
+    F(curl_easy_cleanup) F(curl_easy_setopt) F(curl_easy_getinfo) F(curl_easy_strerror)            \
+        F(curl_multi_init) F(curl_multi_cleanup) F(curl_multi_add_handle)                          \
             F(curl_multi_remove_handle) F(curl_multi_perform) F(curl_multi_poll)                   \
                 F(curl_multi_info_read)
 DYNLIB(curl, "libcurl.so.4", "libcurl4", CURL_FUNCTIONS);
@@ -103,6 +104,9 @@ static void advance(struct transfer *t)
     if (message || !ok) {
         t->done = true;
         t->result = message ? message->data.result : CURLE_RECV_ERROR;
+    } else if (sources_are_stopped(&(struct error){0})) {
+        t->done = true;
+        t->result = CURLE_ABORTED_BY_CALLBACK;
     } else if (t->arrived.len == before) {
         curl.curl_multi_poll(t->multi, NULL, 0, POLL_MS, NULL);
     }
@@ -116,6 +120,8 @@ static void describe_failure(const struct transfer *t, struct error *err)
     if (t->result == CURLE_OPERATION_TIMEDOUT)
         error_set(err, "timed out after %jd s; -timeout allows more",
                   (intmax_t)t->request->timeout_seconds);
+    else if (t->result == CURLE_ABORTED_BY_CALLBACK)
+        error_set(err, "interrupted");
     else if (t->result == CURLE_PARTIAL_FILE)
         error_set(err, "the reply is cut short: %s", reason);
     else if (t->result == CURLE_PEER_FAILED_VERIFICATION)

@@ -58,6 +58,18 @@ struct source *source_from_memory(struct str bytes)
     return &self->source;
 }
 
+static const atomic_bool *stop_flag;
+
+void sources_stop_when(const atomic_bool *flag)
+{
+    stop_flag = flag;
+}
+
+bool sources_are_stopped(struct error *err)
+{
+    return stop_flag && *stop_flag && !fail(err, "interrupted");
+}
+
 void stream_init(struct stream *stream, struct source *source)
 {
     uint8_t *buffer = xmalloc(INITIAL_CAPACITY + STREAM_PADDING, 1);
@@ -93,8 +105,10 @@ bool stream_refill(struct stream *stream, size_t size)
             stream->capacity *= 2;
             stream->buffer = xrealloc(stream->buffer, stream->capacity + STREAM_PADDING, 1);
         }
-        ssize_t count = stream->source->read(stream->source, stream->buffer + held,
-                                             stream->capacity - held, &stream->error);
+        ssize_t count = sources_are_stopped(&stream->error)
+                            ? -1
+                            : stream->source->read(stream->source, stream->buffer + held,
+                                                   stream->capacity - held, &stream->error);
         if (count > 0 && stream->end_offset > MAX_INPUT_SIZE) {
             error_set(&stream->error, "larger than the limit of %d GiB",
                       (int)(MAX_INPUT_SIZE >> 30));

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <poll.h>
 
-volatile sig_atomic_t interrupted;
+#include "input/stream.h"
+
+atomic_bool interrupted;
 
 static void note_interrupt(int signal_number)
 {
@@ -13,6 +15,7 @@ static void note_interrupt(int signal_number)
 
 void interrupt_catch(void)
 {
+    sources_stop_when(&interrupted);
     sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
 }
 

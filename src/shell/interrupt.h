@@ -2,11 +2,12 @@
 #pragma once
 
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "util/base.h"
 
 /* Set by SIGINT once interrupt_catch() has been called. The prompt clears it. */
-extern volatile sig_atomic_t interrupted;
+extern atomic_bool interrupted;
 
 void interrupt_catch(void);
 /*
