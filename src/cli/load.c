@@ -5,9 +5,9 @@
 #include "cli/fetch.h"
 #include "input/fleet.h"
 #include "input/input.h"
-#include "input/url.h"
 #include "profile/merge.h"
 #include "util/parallel.h"
+#include "util/url.h"
 
 /* A session keeps this many runs apart in case it is asked to compare them; more are a fleet. */
 enum { MAX_SESSION_RUNS = 32 };

@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "input/stream.h"
+#include "util/interrupted.h"
 #include "util/parallel.h"
 
 enum {
@@ -73,7 +73,7 @@ static void accept_arrivals(struct loading *l)
             next->ok && fleet->accept(fleet->context, index, &next->profile, &next->error);
         profile_deinit(&next->profile);
         pthread_mutex_lock(&l->lock);
-        if (!ok && fleet->skip_bad && !sources_are_stopped(&next->error)) {
+        if (!ok && fleet->skip_bad && !interrupted) {
             clear_progress(l);
             notice("skipped %s", next->error.message);
             l->skipped++;

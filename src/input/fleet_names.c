@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "input/fleet.h"
-#include "input/input.h"
 #include "input/lines.h"
+#include "util/infile.h"
 #include "util/path.h"
 
 static bool is_directory(const char *path)
@@ -58,7 +58,7 @@ static bool expand_path(const char *path, string_list *names, struct error *err)
 
 static bool expand_list(const char *path, string_list *names, struct error *err)
 {
-    const int fd = input_open(path);
+    const int fd = infile_open(path);
     if (fd < 0)
         return fail(err, "%s: %s", path, strerror(errno));
     AUTO_STREAM struct stream stream;

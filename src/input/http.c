@@ -10,6 +10,7 @@
 
 #include "config.h"
 #include "util/dynlib.h"
+#include "util/interrupted.h"
 #include "util/out.h"
 
 #undef curl_easy_setopt
@@ -17,10 +18,10 @@
 #define CURL_FUNCTIONS(F)                                                                          \
     F(curl_global_init)                                                                            \
     F(curl_easy_init)                                                                              \
-    F(curl_easy_cleanup) F(curl_easy_setopt) F(curl_easy_getinfo) F(curl_easy_strerror)            \
-        F(curl_multi_init) F(curl_multi_cleanup) F(curl_multi_add_handle)                          \
-            F(curl_multi_remove_handle) F(curl_multi_perform) F(curl_multi_poll)                   \
-                F(curl_multi_info_read)
+    F(curl_easy_cleanup)                                                                           \
+    F(curl_easy_setopt) F(curl_easy_getinfo) F(curl_easy_strerror) F(curl_multi_init)              \
+        F(curl_multi_cleanup) F(curl_multi_add_handle) F(curl_multi_remove_handle)                 \
+            F(curl_multi_perform) F(curl_multi_poll) F(curl_multi_info_read)
 DYNLIB(curl, "libcurl.so.4", "libcurl4", CURL_FUNCTIONS);
 
 enum { MAX_REDIRECTS = 10, POLL_MS = 250, QUOTED_SIZE = 400, ERROR_PAGE_SIZE = 16 << 10 };
@@ -104,7 +105,7 @@ static void advance(struct transfer *t)
     if (message || !ok) {
         t->done = true;
         t->result = message ? message->data.result : CURLE_RECV_ERROR;
-    } else if (sources_are_stopped(&(struct error){0})) {
+    } else if (interrupted) {
         t->done = true;
         t->result = CURLE_ABORTED_BY_CALLBACK;
     } else if (t->arrived.len == before) {

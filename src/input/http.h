@@ -2,7 +2,7 @@
 #pragma once
 
 #include "input/stream.h"
-#include "input/url.h"
+#include "util/url.h"
 
 struct http_request {
     struct url url;

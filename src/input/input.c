@@ -1,13 +1,11 @@
 #include "input/input.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdatomic.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "input/codec.h"
 #include "input/format.h"
+#include "util/infile.h"
 #include "util/parallel.h"
 #include "util/text.h"
 
@@ -61,27 +59,9 @@ bool input_read(struct source *source, bool large, struct profile *profile, stru
     return parsed && !stream.failed && builder_finish(&builder, profile, err);
 }
 
-static atomic_bool stdin_taken;
-
-int input_open(const char *path)
-{
-    const int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                          : open(path, O_RDONLY | O_CLOEXEC);
-    struct stat file, standard;
-    if (fd > STDIN_FILENO && fstat(fd, &file) == 0 && fstat(STDIN_FILENO, &standard) == 0 &&
-        file.st_dev == standard.st_dev && file.st_ino == standard.st_ino)
-        stdin_taken = true;
-    return fd;
-}
-
-bool input_took_stdin(void)
-{
-    return stdin_taken;
-}
-
 bool input_read_file(const char *path, struct profile *profile, struct error *err)
 {
-    const int fd = input_open(path);
+    const int fd = infile_open(path);
     if (fd < 0)
         return fail(err, "%s", strerror(errno));
     struct stat status;

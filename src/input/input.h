@@ -12,8 +12,3 @@ MUST_CHECK bool input_read(struct source *source, bool large, struct profile *pr
                            struct error *err);
 /* Reads a file, a pipe or, for "-", standard input. */
 MUST_CHECK bool input_read_file(const char *path, struct profile *profile, struct error *err);
-
-/* Opens a file for reading, or standard input for "-". Gives a descriptor, or -1 and errno. */
-int input_open(const char *path);
-/* Whether input_open() has opened standard input, under any name. */
-bool input_took_stdin(void);

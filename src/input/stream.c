@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "util/interrupted.h"
+
 enum { INITIAL_CAPACITY = 96 << 10 };
 
 struct fd_source {
@@ -58,18 +60,6 @@ struct source *source_from_memory(struct str bytes)
     return &self->source;
 }
 
-static const atomic_bool *stop_flag;
-
-void sources_stop_when(const atomic_bool *flag)
-{
-    stop_flag = flag;
-}
-
-bool sources_are_stopped(struct error *err)
-{
-    return stop_flag && *stop_flag && !fail(err, "interrupted");
-}
-
 void stream_init(struct stream *stream, struct source *source)
 {
     uint8_t *buffer = xmalloc(INITIAL_CAPACITY + STREAM_PADDING, 1);
@@ -93,6 +83,16 @@ int stream_whole_file(const struct stream *stream)
     return lseek(fd, 0, SEEK_CUR) == (off_t)stream->end_offset ? fd : -1;
 }
 
+static ssize_t read_source(struct stream *stream, size_t held)
+{
+    if (interrupted) {
+        error_set(&stream->error, "interrupted");
+        return -1;
+    }
+    return stream->source->read(stream->source, stream->buffer + held, stream->capacity - held,
+                                &stream->error);
+}
+
 bool stream_refill(struct stream *stream, size_t size)
 {
     if (stream->ended)
@@ -105,10 +105,7 @@ bool stream_refill(struct stream *stream, size_t size)
             stream->capacity *= 2;
             stream->buffer = xrealloc(stream->buffer, stream->capacity + STREAM_PADDING, 1);
         }
-        ssize_t count = sources_are_stopped(&stream->error)
-                            ? -1
-                            : stream->source->read(stream->source, stream->buffer + held,
-                                                   stream->capacity - held, &stream->error);
+        ssize_t count = read_source(stream, held);
         if (count > 0 && stream->end_offset > MAX_INPUT_SIZE) {
             error_set(&stream->error, "larger than the limit of %d GiB",
                       (int)(MAX_INPUT_SIZE >> 30));

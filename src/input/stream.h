@@ -1,7 +1,6 @@
 /* A window that slides over a file, a pipe or what a decompressor makes of one. */
 #pragma once
 
-#include <stdatomic.h>
 #include <sys/types.h>
 
 #include "util/error.h"
@@ -40,11 +39,6 @@ struct source *source_from_fd(int fd);
 struct source *source_from_memory(struct str bytes);
 /* Reads `inner`, which it takes over and which must never block for long, on another thread. */
 struct source *source_read_ahead(struct source *inner);
-
-/* While `*flag` is set, as by Ctrl-C, every stream fails. Call it when nothing is being read. */
-void sources_stop_when(const atomic_bool *flag);
-/* Whether that flag is set; if it is, `err` says so. */
-bool sources_are_stopped(struct error *err);
 
 /* Takes over `source`. */
 void stream_init(struct stream *stream, struct source *source);

@@ -1,8 +1,8 @@
 #include "shell/about.h"
 
-#include "input/url.h"
 #include "report/help.h"
 #include "report/writers.h"
+#include "util/url.h"
 
 enum { NAME_WIDTH = 25, VALUE_WIDTH = 20 };
 

@@ -8,8 +8,8 @@
 
 #include <readline/history.h>
 
-#include "input/url.h"
 #include "shell/syntax.h"
+#include "util/url.h"
 
 enum { MAX_SAVED_LINES = 2000 };
 

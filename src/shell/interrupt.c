@@ -3,10 +3,6 @@
 #include <errno.h>
 #include <poll.h>
 
-#include "input/stream.h"
-
-atomic_bool interrupted;
-
 static void note_interrupt(int signal_number)
 {
     (void)signal_number;
@@ -15,7 +11,6 @@ static void note_interrupt(int signal_number)
 
 void interrupt_catch(void)
 {
-    sources_stop_when(&interrupted);
     sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
 }
 

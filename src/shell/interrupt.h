@@ -2,13 +2,11 @@
 #pragma once
 
 #include <signal.h>
-#include <stdatomic.h>
 
 #include "util/base.h"
+#include "util/interrupted.h"
 
-/* Set by SIGINT once interrupt_catch() has been called. The prompt clears it. */
-extern atomic_bool interrupted;
-
+/* From now on SIGINT sets `interrupted`. The prompt clears it. */
 void interrupt_catch(void);
 /*
  * Waits for input on `fd`, or for any signal; `interrupted` or a true `is_pending()`, which may be

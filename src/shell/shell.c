@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "input/input.h"
 #include "shell/about.h"
 #include "shell/history.h"
 #include "shell/interrupt.h"
 #include "shell/prompt.h"
+#include "util/infile.h"
 
 enum { MAX_LINE_LENGTH = 1 << 20 };
 
@@ -81,7 +81,7 @@ static void greet(const struct session *session)
 
 enum exit_status shell_run(struct dataset *data, const struct options *options)
 {
-    FILE *input = input_took_stdin() ? fopen("/dev/tty", "re") : stdin;
+    FILE *input = infile_took_stdin() ? fopen("/dev/tty", "re") : stdin;
     if (!input) {
         notice("standard input held the profile, and there is no terminal to take commands from; "
                "ask for a report, such as -top");

@@ -1,10 +1,10 @@
-#include "input/url.h"
+#include "util/url.h"
 
 #include <ctype.h>
 #include <strings.h>
 
-#include "input/lines.h"
 #include "util/out.h"
+#include "util/scan.h"
 
 #define HIDDEN "xxxxx"
 

@@ -1,0 +1,3 @@
+#include "util/interrupted.h"
+
+atomic_bool interrupted;
