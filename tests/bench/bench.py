@@ -30,7 +30,7 @@ PPROF_REPORTS = ["-top", "-top -lines", "-top -focus=pkg1 -ignore=pkg25", f"-lis
 OWN_REPORTS = ["-top -packages", "-top -format=json", "-tree -call_tree", "-folded", "-flame", "-flamegraph", "-html"]
 SHAPE_REPORTS = ["-top", "-dot", "-tags", "-flamegraph"]
 SHELL_SCRIPT = f"top\ntop -cum\ntop 20 pkg1\npeek {ONE_FUNCTION}\ntags\nlines=1\ntop\ntree 20\n".encode()
-WEB_VIEWS = {"flame": ("/api/flame", "/ui/flamegraph"), "top": ("/api/top", "/ui/top")}
+WEB_VIEWS = {"flame": ("/ui/api/flame", "/ui/flamegraph"), "top": ("/ui/api/top", "/ui/top")}
 
 
 @dataclass
