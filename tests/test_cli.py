@@ -40,6 +40,7 @@ class Flags(Case):
                              (["-top", "-lines", "-files"], "conflict"), (["-top", "-divide_by=0"], "divide_by"),
                              (["-top", "-nodefraction=nan"], "nodefraction"), (["-top", "-normalize"], "-base"),
                              (["-top", "-base=old", "-diff_base=old"], "conflict"), (["-top", "-focus=("], "missing )"),
+                             (["-compare", "-fail_if=", "old"], "empty"),
                              (["-list=nothing"], "nothing"), (["-peek=nothing"], "nothing"),
                              (["-top", "-symbolize=maybe"], "maybe"), (["-raw", "-format=csv"], "csv")):
             with self.subTest(flags):

@@ -68,6 +68,9 @@ static bool parse_option(struct parser *p, const struct option *option)
             ? !take_value(p)
             : option->type == OPTION_SWITCHES && !check_switch(p, option))
         return false;
+    /* An unset variable in a script must not turn a gate into one that cannot fail. */
+    if (str_is(p->name, "fail_if") && !str_of(p->value).len)
+        return fail(p->err, "-fail_if is empty; a rule looks like 'flat>10%%'");
     return option_add(&p->args->options, option, p->name, p->value ? p->value : "", p->err);
 }
 

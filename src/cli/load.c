@@ -61,12 +61,17 @@ static bool accept_run(void *context, size_t index, struct profile *profile, str
     return true;
 }
 
+/* Whether anything will read the sides once they have been combined. */
+static bool needs_sides(const struct arguments *args)
+{
+    return !args->report || args->report->compares || args->report->may_compare;
+}
+
 static bool keeps_runs_apart(const struct arguments *args, size_t count)
 {
     if (count == 1 || (args->report && args->report->compares))
         return true;
-    const bool may_compare = !args->report || args->report->may_compare;
-    return may_compare && count <= MAX_SESSION_RUNS && !args->options.skip_bad;
+    return needs_sides(args) && count <= MAX_SESSION_RUNS && !args->options.skip_bad;
 }
 
 static bool load_side(struct side *side, const struct arguments *args, const string_list *sources,
@@ -105,10 +110,14 @@ static void side_deinit(struct side *side)
     string_list_deinit(&side->names);
 }
 
-static bool sum_side(const struct side *side, struct profile *sum, struct error *err)
+/* Unless the side is to be kept, a single profile is taken from it, so that it can go sooner. */
+static bool sum_side(const struct side *side, bool keep, struct profile *sum, struct error *err)
 {
     if (side->profiles.len == 1) {
-        profile_init_view(sum, side->profiles.items);
+        if (keep)
+            profile_init_view(sum, side->profiles.items);
+        else
+            *sum = profile_move(side->profiles.items);
         return true;
     }
     AUTO_MERGER struct merger merger;
@@ -119,17 +128,19 @@ static bool sum_side(const struct side *side, struct profile *sum, struct error 
     return merger_finish(&merger, sum, err);
 }
 
-static bool subtract(const struct side *subject, const struct side *base,
+static bool subtract(const struct side *subject, const struct side *base, bool keep,
                      const struct options *options, struct profile *difference, struct error *err)
 {
     AUTO_PROFILE struct profile plus = {0}, minus = {0};
     AUTO_MERGER struct merger merger;
     merger_init(&merger);
-    return sum_side(subject, &plus, err) && sum_side(base, &minus, err) &&
-           (!options->normalize || profile_normalize(&plus, &minus, err)) &&
-           merger_add(&merger, &plus, subject->names.items[0], MERGE_ADD, err) &&
-           merger_add(&merger, &minus, base->names.items[0],
-                      options->diff_base.len ? MERGE_SUBTRACT_LABELLED : MERGE_SUBTRACT, err) &&
+    if (!sum_side(subject, keep, &plus, err) || !sum_side(base, keep, &minus, err) ||
+        (options->normalize && !profile_normalize(&plus, &minus, err)) ||
+        !merger_add(&merger, &plus, subject->names.items[0], MERGE_ADD, err))
+        return false;
+    profile_deinit(&plus);
+    const enum merge_role role = options->diff_base.len ? MERGE_SUBTRACT_LABELLED : MERGE_SUBTRACT;
+    return merger_add(&merger, &minus, base->names.items[0], role, err) &&
            merger_finish(&merger, difference, err);
 }
 
@@ -137,8 +148,9 @@ static bool combine(const struct arguments *args, const struct options *options,
                     const struct side *subject, const struct side *base, struct profile *profile,
                     struct error *err)
 {
-    if (!(base->names.len ? subtract(subject, base, options, profile, err)
-                          : sum_side(subject, profile, err)))
+    const bool keep = needs_sides(args);
+    if (!(base->names.len ? subtract(subject, base, keep, options, profile, err)
+                          : sum_side(subject, keep, profile, err)))
         return false;
     if (args->options.add_comment)
         vec_push(&profile->comments,
