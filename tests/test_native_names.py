@@ -69,5 +69,13 @@ class Names(support.Case):
         self.refused("-top", "-symbolize=quick", support.simple("p", {"f": 1}), saying="quick")
 
 
+class Packages(support.Case):
+    def test_java_as_perf_spells_it(self):
+        support.simple("p", {"java/util/List:.add": 1, "java/util/Map$Entry:.getKey_[j]": 2,
+                             "Ljava/util/Set;::size": 4, "Ljava/util/Set:::clear": 8,
+                             "io/netty/Loop:org/mozilla/Script:.call": 16})
+        self.assertEqual(self.flat("-packages", "p"), {"java/util": "15ms", "io/netty": "16ms"})
+
+
 if __name__ == "__main__":
     unittest.main()

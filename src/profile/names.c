@@ -192,12 +192,27 @@ static struct str outermost_scope(struct str name)
     return has_at(trait, trait_end, STR("::")) ? str_take(trait, trait_end) : STR("");
 }
 
+/* Of perf's names for Java: "java/util/List:.add", "Ljava/util/List;::add". Empty for others. */
+static struct str perf_java_package(struct str name)
+{
+    struct str class = str_take(name, word_end(name, 0, "/$"));
+    const struct str rest = str_drop(name, class.len);
+    if (str_starts_with(rest, STR(";::")) || str_starts_with(rest, STR(":::")))
+        str_consume(&class, STR("L"));
+    else if (!str_starts_with(rest, STR(":")) || isdigit(byte_at(rest, 1)))
+        return STR("");
+    const char *slash = memrchr(class.ptr, '/', class.len);
+    return slash && class.ptr[0] != '/' ? str_between(class.ptr, slash) : STR("");
+}
+
 struct str name_package(struct str name, struct str file)
 {
     const bool in_go = str_ends_with(file, STR(".go")) || str_ends_with(file, STR(".s"));
     const size_t import_path = go_import_path_length(name), java_end = java_package_end(name);
     const char *class_dot = memchr(name.ptr + java_end, '.', name.len - java_end);
-    const struct str scope = outermost_scope(name);
+    const struct str scope = outermost_scope(name), jitted = perf_java_package(name);
+    if (jitted.len)
+        return jitted;
     if (import_path) {
         /* The JVM's own spelling is java/util/List.add. */
         const struct str path = str_take(name, import_path);

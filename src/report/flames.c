@@ -36,8 +36,6 @@ uint32_t node_color(const struct nodes *nodes, uint32_t index)
     struct str package = nodes->view->query->granularity == BY_PACKAGES
                              ? name
                              : name_package(name, nodes_string(nodes, node->file));
-    if (!package.len && memchr(name.ptr, '/', name.len)) /* perf's java/util/List:.add */
-        package = path_dir(name);
     if (str_ends_with(name, STR("_[k]"))) /* how folded stacks mark the kernel's frames */
         package = STR("kernel");
     /* C has no packages, but its names have prefixes: tcp_sendmsg, _IO_file_write. */
