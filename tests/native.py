@@ -55,6 +55,12 @@ def addr2line(binary, addresses, *flags):
             for stack in re.split(r"^0x\w+\n", text, flags=re.M)[1:]]
 
 
+def return_addresses(binary, objdump="objdump"):
+    """The address after each call instruction."""
+    code = tool(objdump, "-d", "--no-show-raw-insn", binary)
+    return [int(at, 16) for at in re.findall(r"\t(?:call|blr?)\b.*\n(?= *(\w+):)", code)]
+
+
 class Recording(support.Profile):
     """A profile of addresses alone. `bias` turns the binary's own addresses into the profile's."""
 
@@ -74,6 +80,11 @@ class Recording(support.Profile):
         bias = 0 if "type is EXEC" in headers else LOAD_ADDRESS
         return cls(binary if path is None else path, bias + (address & -PAGE),
                    bias + (address + size + PAGE - 1 & -PAGE), offset & -PAGE, bias, recorded_id)
+
+    def with_vdso(self):
+        """With a second mapping, as the profile of a real process has."""
+        return self.set(3, support.encode((1, 2), (2, 1 << 47), (3, (1 << 47) + PAGE),
+                                          (5, self.string("[vdso]"))))
 
     def hit(self, *stack, count=1):
         return self.add([address + self.bias for address in stack], count)

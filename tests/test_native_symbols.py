@@ -225,6 +225,44 @@ class Finding(native.Case):
         support.simple("named", {"main": 1}, build_id="ab12cd34")
         self.assertRegex(self.warnings(self.binary, "named"), f"not using.*{self.id}.*ab12cd34")
 
+    @unittest.skipUnless(platform.machine() in ("x86_64", "aarch64"), "knows no other calls")
+    def test_another_build_is_told_by_its_calls(self):
+        spin, trampoline = functions(self.binary)["spin"], functions(self.binary)["main"][0]
+
+        def record(name, before):
+            recording = Recording.of(self.binary).with_vdso()
+            for address, leaf in zip(native.return_addresses(self.binary), spin):
+                recording.hit(address - before, leaf)
+            for address in spin:  # interrupted by a signal, and by the kernel
+                recording.hit(address, trampoline).hit(address, (1 << 63) + address)
+            recording.save(name)
+
+        record("p", 1)
+        record("unadjusted", 0)
+        expected = self.rows("p")
+        self.assertLessEqual({"spin", "descend", "main"}, set(expected))
+        self.assertNotIn("another build", self.warnings(self.binary, "p") + self.warnings("unadjusted"))
+        other = build("other/prog", "-O0")
+        self.assertRegex(self.warnings(other, "p"), "not using.*other/prog is of another build")
+        self.assertEqual(self.rows(other, "p"), expected)
+
+        shutil.copy(other, self.binary)
+        self.assertEqual(set(self.rows("p")), {"[prog]"})
+        self.assertIn("another build", self.warnings("p"))
+        self.refused("-top", other, "p", saying=["another build"])
+        self.assertIn(b"another build", self.cprof("-disasm=.", "p").stderr)
+        self.assertNotEqual(set(self.rows("-symbolize=force", "p")), {"[prog]"})
+
+    def test_a_damaged_compressed_section_is_a_warning(self):
+        binary = build("prog", "-gz")
+        in_spin(binary)
+        whole = binary.read_bytes()
+        info = int(re.search(r"\.debug_info +\w+ +\w+ (\w+)", tool("readelf", "-SW", binary))[1], 16)
+        for at in (info + 8, info + 11, info + 15, info + 24, info + 100):  # its size, then its stream
+            binary.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1:])
+            self.assertIn("cannot read its debug information", self.warnings("p"))
+            self.assertEqual(self.flat("p"), {"spin": "1"})
+
     def test_proto_can_be_read_elsewhere(self):
         Recording.of(self.binary).hit_each(own_addresses(self.binary)).save("p")
         expected = self.frames("p")

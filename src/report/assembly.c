@@ -4,6 +4,7 @@
 
 #include "query/nodes.h"
 #include "symbols/binary.h"
+#include "symbols/call_sites.h"
 #include "symbols/objdump.h"
 #include "symbols/symbolize.h"
 #include "util/pattern.h"
@@ -179,7 +180,9 @@ static bool add_binary(struct assembler *a, site_vec *sites, struct error *err)
     const struct profile *p = &a->view->profile;
     struct assembly *assembly = a->assembly;
     AUTO_BINARY struct binary binary;
-    if (!binary_init(&binary, p, site_mapping(p, sites->items), NEED_CODE, err))
+    const struct mapping *mapping = site_mapping(p, sites->items);
+    if (!binary_init(&binary, p, mapping, NEED_CODE, err) ||
+        !call_sites_check(&binary, p, (uint32_t)(mapping - p->mappings.items), err))
         return false;
     AUTO_VEC symbol_vec functions = {0};
     choose_functions(a, &binary, sites, &functions);

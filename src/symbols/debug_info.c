@@ -8,6 +8,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include "symbols/dwarf_sections.h"
 #include "util/dynlib.h"
 #include "util/parallel.h"
 #include "util/path.h"
@@ -259,7 +260,8 @@ bool debug_info_find_frames(struct elf_file *file, struct frame_table *table, st
 {
     if (!libdw_load(err))
         return false;
-    elf_file_prepare_dwarf(file);
+    if (!dwarf_sections_prepare(file, err))
+        return fail_within(err, "cannot read its debug information");
     struct search search = {table};
     const char *fault = run_search(&search, file);
     /* Several units may describe one copy of an inline function; the first one counts. */

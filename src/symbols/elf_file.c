@@ -12,10 +12,10 @@
 
 /* clang-format off */
 #define LIBELF_FUNCTIONS(F)                                                                        \
-    F(elf_begin) F(elf_compress) F(elf_end) F(elf_errmsg) F(elf_getdata) F(elf_getdata_rawchunk)   \
-    F(elf_getphdrnum) F(elf_getscn) F(elf_getshdrnum) F(elf_getshdrstrndx) F(elf_nextscn)          \
-    F(elf_rawfile) F(elf_strptr) F(elf_version) F(gelf_getehdr) F(gelf_getnote) F(gelf_getphdr)    \
-    F(gelf_getshdr) F(gelf_getsym) F(gelf_update_shdr)
+    F(elf_begin) F(elf_end) F(elf_errmsg) F(elf_getdata) F(elf_getdata_rawchunk) F(elf_getphdrnum) \
+    F(elf_getscn) F(elf_getshdrnum) F(elf_getshdrstrndx) F(elf_nextscn) F(elf_rawfile)             \
+    F(elf_strptr) F(elf_version) F(gelf_getehdr) F(gelf_getnote) F(gelf_getphdr) F(gelf_getshdr)   \
+    F(gelf_getsym)
 /* clang-format on */
 DYNLIB(libelf, "libelf.so.1", "libelf1", LIBELF_FUNCTIONS);
 
@@ -153,7 +153,9 @@ void elf_file_destroy(struct elf_file **file)
     close(f->fd);
     vec_deinit(&f->segments);
     vec_deinit(&f->sections);
-    free(f->line_table);
+    vec_for_each (buffer, &f->buffers)
+        free(*buffer);
+    vec_deinit(&f->buffers);
     free(f->go_build_id);
     free(f->build_id);
     free(f->path);
@@ -197,52 +199,5 @@ void elf_file_read_symbols(const struct elf_file *file, bool dynamic, symbol_vec
             add_symbol(file, &entry,
                        str_of(libelf.elf_strptr(file->elf, header.sh_link, entry.st_name)),
                        symbols);
-    }
-}
-
-/* libdw inflates every debug section that it sees, and these large ones say nothing of lines. */
-static bool is_unneeded(const char *name)
-{
-    static const char *const prefixes[] = {".debug_loc", ".debug_mac", ".debug_frame", ".debug_pub",
-                                           ".debug_aranges"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (str_starts_with(str_of(name), str_of(prefixes[i])))
-            return true;
-    return false;
-}
-
-/*
- * A linker leaves the lines of the functions that it discards at address 0, and libdw sorts them
- * in among those of any live code that lies as low. This moves them out of the way.
- */
-static void move_discarded_lines(struct elf_file *file, Elf_Data *data)
-{
-    const struct str set_address_to_zero = STR("\0\x09\x02\0\0\0\0\0\0\0\0");
-    if (!data || !data->d_buf || file->line_table ||
-        !str_find((struct str){data->d_buf, data->d_size}, set_address_to_zero))
-        return;
-    char *at = file->line_table = xmalloc(data->d_size, 1), *const end = at + data->d_size;
-    data->d_buf = memcpy(at, data->d_buf, data->d_size);
-    while ((at = (char *)str_find(str_between(at, end), set_address_to_zero))) {
-        at += set_address_to_zero.len;
-        memset(at - sizeof(uint64_t), 0x7f, sizeof(uint64_t));
-    }
-}
-
-void elf_file_prepare_dwarf(struct elf_file *file)
-{
-    for (size_t i = 0; i < file->sections.len; i++) {
-        const char *name = file->sections.items[i].name;
-        Elf_Scn *scn = libelf.elf_getscn(file->elf, i);
-        GElf_Shdr header;
-        if (!libelf.gelf_getshdr(scn, &header))
-            continue;
-        if (is_unneeded(name)) {
-            header.sh_type = SHT_NOBITS; /* in libelf's copy of the header only */
-            libelf.gelf_update_shdr(scn, &header);
-        } else if (strcmp(name, ".debug_line") == 0 &&
-                   (!(header.sh_flags & SHF_COMPRESSED) || libelf.elf_compress(scn, 0, 0) > 0)) {
-            move_discarded_lines(file, libelf.elf_getdata(scn, NULL));
-        }
     }
 }

@@ -38,7 +38,7 @@ struct elf_file {
     VEC(struct section) sections; /* by ELF's own index */
     struct Elf *elf;
     int fd;
-    char *line_table; /* a corrected copy of .debug_line, or NULL */
+    VEC(char *) buffers; /* inflated or corrected sections, which `elf` points to */
 };
 
 #define AUTO_ELF_FILE CLEANUP(elf_file_destroy)
@@ -50,9 +50,6 @@ void elf_file_destroy(struct elf_file **file);
 
 /* Appends the code symbols of the full table or the dynamic one, in the table's order. */
 void elf_file_read_symbols(const struct elf_file *file, bool dynamic, symbol_vec *symbols);
-
-/* Readies `file->elf` for libdw. */
-void elf_file_prepare_dwarf(struct elf_file *file);
 
 /* The section of this name, or one that is all zeros. */
 static inline struct section elf_file_section(const struct elf_file *file, const char *name)

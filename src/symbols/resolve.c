@@ -1,6 +1,7 @@
 #include "symbols/resolve.h"
 
 #include "symbols/binary.h"
+#include "symbols/call_sites.h"
 #include "symbols/search.h"
 #include "util/path.h"
 
@@ -104,7 +105,9 @@ static bool resolve_binary(struct resolver *r, struct wanted_binary *wanted, str
 {
     struct profile *p = r->profile;
     AUTO_BINARY struct binary binary;
-    wanted->opened = binary_init(&binary, p, &p->mappings.items[wanted->mapping], NEED_NAMES, err);
+    wanted->opened =
+        binary_init(&binary, p, &p->mappings.items[wanted->mapping], NEED_NAMES, err) &&
+        (r->mode->force || call_sites_check(&binary, p, wanted->mapping, err));
     if (!wanted->opened)
         return false;
     const string_id build_id = pool_intern(&p->strings, str_of(binary.file->build_id));

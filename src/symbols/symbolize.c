@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "symbols/binary.h"
+#include "symbols/call_sites.h"
 #include "symbols/resolve.h"
 #include "symbols/search.h"
 
@@ -104,8 +104,31 @@ static bool main_lacks_names(const struct profile *profile)
     return false;
 }
 
+enum fit { FIT_UNREADABLE, FIT_OTHER_BUILD, FIT_PLAUSIBLE };
+
+/* How the file at `path` suits the main program, going by its calls. */
+static enum fit fit_of(struct profile *profile, const char *path, struct error *err)
+{
+    struct mapping trial = profile->mappings.items[0];
+    use_file(profile, &trial, path);
+    AUTO_BINARY struct binary binary;
+    if (!binary_init(&binary, profile, &trial, NEED_NAMES, err))
+        return FIT_UNREADABLE;
+    return call_sites_check(&binary, profile, 0, err) ? FIT_PLAUSIBLE : FIT_OTHER_BUILD;
+}
+
+/* Only without a build ID: with one, naming another build is a plain mistake. */
+static bool recorded_binary_fits(struct profile *profile)
+{
+    const struct mapping *main = profile->mappings.items;
+    AUTO_FREE char *path = str_dup(profile_string(profile, main->file));
+    struct error ignored;
+    return !main->build_id && fit_of(profile, path, &ignored) == FIT_PLAUSIBLE;
+}
+
 /* The binary on the command line is the main program, unless its build ID is a library's. */
-static bool use_named_binary(struct profile *profile, const char *path, struct error *err)
+static bool use_named_binary(struct profile *profile, const char *path, bool force,
+                             struct error *err)
 {
     struct mapping *main = profile->mappings.items;
     /* A file that cannot be read is reported when it is needed. */
@@ -120,6 +143,9 @@ static bool use_named_binary(struct profile *profile, const char *path, struct e
     if (claimed)
         return true;
     if (file && !build_id_check(file, build_id_of(profile, main), err))
+        return false;
+    if (!force && !main->build_id && main_lacks_names(profile) &&
+        fit_of(profile, path, err) == FIT_OTHER_BUILD)
         return false;
     const struct mapping recorded = *main;
     vec_for_each (mapping, &profile->mappings)
@@ -140,10 +166,12 @@ bool symbols_locate(struct profile *profile, const struct symbol_options *option
     const bool found_main = use_binary_path(profile);
     if (options->binary && !mode.enabled)
         use_file(profile, main, options->binary);
-    if (!options->binary || !mode.enabled || use_named_binary(profile, options->binary, err))
+    if (!options->binary || !mode.enabled ||
+        use_named_binary(profile, options->binary, mode.force, err))
         return true;
-    /* The base of a diff is often of an older build, and does well without the binary. */
-    if (!found_main && mode.local && (mode.force || main_lacks_names(profile)))
+    /* The base of a diff is often of an older build, which has its names or its own binary. */
+    if (!found_main && mode.local && (mode.force || main_lacks_names(profile)) &&
+        !recorded_binary_fits(profile))
         return false;
     error_prefix(err, "not using the binary");
     notice_once(err->message);
