@@ -135,8 +135,10 @@ static bool subtract(const struct side *subject, const struct side *base, bool k
     AUTO_MERGER struct merger merger;
     merger_init(&merger);
     if (!sum_side(subject, keep, &plus, err) || !sum_side(base, keep, &minus, err) ||
-        (options->normalize && !profile_normalize(&plus, &minus, err)) ||
-        !merger_add(&merger, &plus, subject->names.items[0], MERGE_ADD, err))
+        (options->normalize && !profile_normalize(&plus, &minus, err)))
+        return false;
+    merger_reserve(&merger, &plus, &minus);
+    if (!merger_add(&merger, &plus, subject->names.items[0], MERGE_ADD, err))
         return false;
     profile_deinit(&plus);
     const enum merge_role role = options->diff_base.len ? MERGE_SUBTRACT_LABELLED : MERGE_SUBTRACT;

@@ -16,6 +16,17 @@ void merger_deinit(struct merger *merger)
     free(merger->first_name);
 }
 
+void merger_reserve(struct merger *merger, const struct profile *a, const struct profile *b)
+{
+    struct profile *sum = &merger->builder.profile;
+    vec_reserve(&sum->samples, a->samples.len + b->samples.len);
+    vec_reserve(&sum->values, a->values.len + b->values.len);
+    vec_reserve(&sum->frames, a->frames.len + b->frames.len);
+    vec_reserve(&sum->locations, a->locations.len + b->locations.len);
+    vec_reserve(&sum->lines, a->lines.len + b->lines.len);
+    table_reserve(&merger->builder.samples, a->samples.len + b->samples.len);
+}
+
 static uint32_t import_function(struct import *im, uint32_t index)
 {
     if (im->functions[index] == NO_INDEX) {

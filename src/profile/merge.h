@@ -24,6 +24,9 @@ struct merger {
 void merger_init(struct merger *merger);
 void merger_deinit(struct merger *merger);
 
+/* Makes room for all of two profiles at once, which saves copying the sum as it grows. */
+void merger_reserve(struct merger *merger, const struct profile *a, const struct profile *b);
+
 /* `name` is for messages. An incompatible profile fails and leaves the merger as it was. */
 MUST_CHECK bool merger_add(struct merger *merger, const struct profile *profile, const char *name,
                            enum merge_role role, struct error *err);
