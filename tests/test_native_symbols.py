@@ -263,6 +263,16 @@ class Finding(native.Case):
             self.assertIn("cannot read its debug information", self.warnings("p"))
             self.assertEqual(self.flat("p"), {"spin": "1"})
 
+    def test_runs_share_a_binary(self):
+        other = build("other/prog", "-O0", "-no-pie")
+        for name, binary, function, count in (("a", self.binary, "spin", 1), ("b", other, "main", 20),
+                                              ("c", self.binary, "descend", 300)):
+            Recording.of(binary).hit(functions(binary)[function][0], count=count).save(name)
+        self.assertEqual(self.flat("a", "b", "c"), {"spin": "1", "main": "20", "descend": "300"})
+        compared = self.text("-compare", "-show_noise", "-diff_base=a", "-diff_base=b", "-diff_base=c", "a")
+        self.assertLessEqual({"spin", "main", "descend"}, set(compared.split()))
+        self.assertNotIn("[prog]", compared)
+
     def test_proto_can_be_read_elsewhere(self):
         Recording.of(self.binary).hit_each(own_addresses(self.binary)).save("p")
         expected = self.frames("p")

@@ -13,6 +13,15 @@ struct resolver {
     struct table functions; /* over the profile's, once there is one to add */
 };
 
+/* One profile's need of one binary. */
+struct use {
+    struct resolver *resolver;
+    struct wanted_binary *wanted;
+};
+
+typedef VEC(struct use) use_vec;
+typedef VEC(uint64_t) address_vec;
+
 /* Memory that no file backs. A kernel has such a name too, but its image can be found. */
 static bool is_fileless(struct str path)
 {
@@ -101,58 +110,118 @@ static void set_lines(struct resolver *r, struct location *location,
     }
 }
 
-static bool resolve_binary(struct resolver *r, struct wanted_binary *wanted, struct error *err)
+/* Appends the binary's own address for each of the locations, and records its build ID. */
+static void add_addresses(const struct use *use, const struct binary *binary,
+                          address_vec *addresses)
 {
-    struct profile *p = r->profile;
-    AUTO_BINARY struct binary binary;
-    wanted->opened =
-        binary_init(&binary, p, &p->mappings.items[wanted->mapping], NEED_NAMES, err) &&
-        (r->mode->force || call_sites_check(&binary, p, wanted->mapping, err));
-    if (!wanted->opened)
-        return false;
-    const string_id build_id = pool_intern(&p->strings, str_of(binary.file->build_id));
-    AUTO_VEC VEC(uint64_t) addresses = {0};
+    struct profile *p = use->resolver->profile;
+    const string_id build_id = pool_intern(&p->strings, str_of(binary->file->build_id));
     uint32_t mapping = NO_INDEX;
     uint64_t bias = 0;
-    vec_for_each (index, &wanted->locations) {
+    vec_for_each (index, &use->wanted->locations) {
         const struct location *location = &p->locations.items[*index];
         if (location->mapping != mapping) {
             mapping = location->mapping;
             struct mapping *m = &p->mappings.items[mapping];
-            bias = binary_bias(&binary, m);
+            bias = binary_bias(binary, m);
             m->build_id = m->build_id ? m->build_id : build_id;
         }
-        vec_push(&addresses, location->address - bias);
+        vec_push(addresses, location->address - bias);
     }
-    AUTO_FRAME_TABLE struct frame_table table;
-    frame_table_init(&table, addresses.items, addresses.len);
-    const bool whole = binary_find_frames(&binary, &table, r->mode->fast, err);
-    for (size_t i = 0; i < addresses.len; i++)
-        set_lines(r, &p->locations.items[wanted->locations.items[i]], &table,
-                  frame_table_find(&table, addresses.items[i]));
-    return whole;
 }
 
-void resolve_addresses(struct profile *profile, const struct symbol_mode *mode, bool quiet)
+static void note_problem(const struct use *use, const struct error *err)
 {
-    struct resolver r = {profile, mode};
-    collect_wanted(&r);
-    vec_for_each (wanted, &r.binaries) {
-        struct error err;
-        if (!mode->local || resolve_binary(&r, wanted, &err))
-            continue;
-        wanted->problem = xstrdup(err.message);
-        /* These would otherwise pass in silence, as every address may well have a name. */
-        if (wanted->opened || mode->force)
-            notice_once(err.message);
+    use->wanted->problem = xstrdup(err->message);
+    /* These would otherwise pass in silence, as every address may well have a name. */
+    if (use->wanted->opened || use->resolver->mode->force)
+        notice_once(err->message);
+}
+
+/* Reads one binary for all of its uses. */
+static void resolve_binary(const use_vec *uses, const struct symbol_mode *mode)
+{
+    const struct profile *first = uses->items->resolver->profile;
+    struct error err;
+    AUTO_BINARY struct binary binary;
+    const bool opened = binary_init(
+        &binary, first, &first->mappings.items[uses->items->wanted->mapping], NEED_NAMES, &err);
+    AUTO_VEC address_vec addresses = {0};
+    vec_for_each (use, uses) {
+        use->wanted->opened =
+            opened && (mode->force || call_sites_check(&binary, use->resolver->profile,
+                                                       use->wanted->mapping, &err));
+        if (use->wanted->opened)
+            add_addresses(use, &binary, &addresses);
+        else
+            note_problem(use, &err);
     }
-    if (!quiet && r.binaries.len)
-        report_unnamed(profile, r.binaries.items, r.binaries.len);
-    vec_for_each (wanted, &r.binaries) {
+    if (!addresses.len)
+        return;
+    AUTO_FRAME_TABLE struct frame_table table;
+    frame_table_init(&table, addresses.items, addresses.len);
+    const bool whole = binary_find_frames(&binary, &table, mode->fast, &err);
+    const uint64_t *address = addresses.items;
+    vec_for_each (use, uses) {
+        if (!use->wanted->opened)
+            continue;
+        vec_for_each (index, &use->wanted->locations)
+            set_lines(use->resolver, &use->resolver->profile->locations.items[*index], &table,
+                      frame_table_find(&table, *address++));
+        if (!whole)
+            note_problem(use, &err);
+    }
+}
+
+static void resolve_binaries(struct resolver *resolvers, size_t count,
+                             const struct symbol_mode *mode)
+{
+    struct pool names;
+    pool_init(&names);
+    CLEANUP(key_set_deinit) struct key_set keys = {0};
+    AUTO_VEC VEC(use_vec) binaries = {0};
+    for (struct resolver *r = resolvers; r < resolvers + count; r++) {
+        vec_for_each (wanted, &r->binaries) {
+            const struct mapping *m = &r->profile->mappings.items[wanted->mapping];
+            const string_id file = pool_intern(&names, profile_string(r->profile, m->file));
+            const string_id id = pool_intern(&names, profile_string(r->profile, m->build_id));
+            const uint32_t index = key_set_add(&keys, key_of_pair(file, id));
+            if (index >= binaries.len)
+                vec_push(&binaries, (use_vec){0});
+            vec_push(&binaries.items[index], (struct use){r, wanted});
+        }
+    }
+    vec_for_each (uses, &binaries) {
+        resolve_binary(uses, mode);
+        vec_deinit(uses);
+    }
+    pool_deinit(&names);
+}
+
+static void resolver_deinit(struct resolver *r)
+{
+    vec_for_each (wanted, &r->binaries) {
         vec_deinit(&wanted->locations);
         free(wanted->problem);
     }
-    vec_deinit(&r.binaries);
-    key_set_deinit(&r.binary_keys);
-    table_deinit(&r.functions);
+    vec_deinit(&r->binaries);
+    key_set_deinit(&r->binary_keys);
+    table_deinit(&r->functions);
+}
+
+void resolve_addresses(struct profile *profiles, size_t count, const struct symbol_mode *mode,
+                       bool quiet)
+{
+    AUTO_FREE struct resolver *resolvers = xmalloc(count, sizeof *resolvers);
+    for (size_t i = 0; i < count; i++) {
+        resolvers[i] = (struct resolver){&profiles[i], mode};
+        collect_wanted(&resolvers[i]);
+    }
+    if (mode->local)
+        resolve_binaries(resolvers, count, mode);
+    for (struct resolver *r = resolvers; r < resolvers + count; r++) {
+        if (!quiet && r->binaries.len)
+            report_unnamed(r->profile, r->binaries.items, r->binaries.len);
+        resolver_deinit(r);
+    }
 }

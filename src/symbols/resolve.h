@@ -3,7 +3,9 @@
 
 #include "symbols/symbolize.h"
 
-void resolve_addresses(struct profile *profile, const struct symbol_mode *mode, bool quiet);
+/* A binary that several of the profiles need is read once. */
+void resolve_addresses(struct profile *profiles, size_t count, const struct symbol_mode *mode,
+                       bool quiet);
 
 /* Whether the location has an address in a mapping, and nothing else to go by. */
 static inline bool location_lacks_name(const struct profile *profile,

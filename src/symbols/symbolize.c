@@ -178,15 +178,22 @@ bool symbols_locate(struct profile *profile, const struct symbol_options *option
     return true;
 }
 
-bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
-                     struct error *err)
+bool symbols_resolve_runs(struct profile *runs, size_t count, const struct symbol_options *options,
+                          struct error *err)
 {
     struct symbol_mode mode;
     if (!symbol_mode_parse(options->mode, &mode, err))
         return false;
     if (mode.enabled) {
-        resolve_addresses(profile, &mode, options->quiet);
-        demangle_functions(profile, mode.demangling, mode.force);
+        resolve_addresses(runs, count, &mode, options->quiet);
+        for (size_t i = 0; i < count; i++)
+            demangle_functions(&runs[i], mode.demangling, mode.force);
     }
     return true;
+}
+
+bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
+                     struct error *err)
+{
+    return symbols_resolve_runs(profile, 1, options, err);
 }

@@ -35,3 +35,6 @@ MUST_CHECK bool symbols_locate(struct profile *profile, const struct symbol_opti
  */
 MUST_CHECK bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
                                 struct error *err);
+/* The same for an array of runs, which reads each binary once. */
+MUST_CHECK bool symbols_resolve_runs(struct profile *runs, size_t count,
+                                     const struct symbol_options *options, struct error *err);
