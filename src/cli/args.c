@@ -131,7 +131,7 @@ static void apply_shorthands(struct query *query, uint32_t given)
             notice("ignoring -%s, because %s is already chosen", shorthand->name,
                    query->sample_index);
         else
-            query->sample_index = xstrdup(shorthand->sample_type);
+            query->sample_index = mem_strdup(shorthand->sample_type);
     }
 }
 

@@ -26,16 +26,6 @@ bool is_remote(const char *name)
     return url_recognizes(name) && access(name, F_OK) != 0;
 }
 
-bool resolve_in_turn(struct profile *profile, const struct symbol_options *symbols,
-                     struct error *err)
-{
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&turn);
-    const bool ok = symbols_resolve(profile, symbols, err);
-    pthread_mutex_unlock(&turn);
-    return ok;
-}
-
 static const char *unless_empty(const char *text)
 {
     return text && *text ? text : NULL;
@@ -58,13 +48,13 @@ static char *choose_directory(void)
     for (int choice = 0; choice < 2; choice++) {
         if (!(choice ? home : chosen))
             continue;
-        char *path = choice ? path_join(str_of(home), STR("pprof")) : xstrdup(chosen);
+        char *path = choice ? path_join(str_of(home), STR("pprof")) : mem_strdup(chosen);
         if (make_directory(path))
             return path;
         notice("cannot save profiles in %s: %s", path, strerror(errno));
         free(path);
     }
-    return xstrdup(tempfile_directory());
+    return mem_strdup(tempfile_directory());
 }
 
 /* The server chose this text, so only what is harmless in a file name is kept. */
@@ -90,7 +80,7 @@ static char *claim_name(const char *directory, const struct profile *profile, st
     vec_for_each (column, &profile->columns)
         out_name_part(&stem, profile_string(profile, column->type));
     for (unsigned number = 1;; number++) {
-        char *path = xasprintf("%s/%s%03u.pb.gz", directory, out_contents(&stem).ptr, number);
+        char *path = mem_printf("%s/%s%03u.pb.gz", directory, out_contents(&stem).ptr, number);
         const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), cause = errno;
         if (fd >= 0) {
             close(fd);
@@ -144,7 +134,7 @@ static bool name_addresses(struct profile *profile, const struct http_request *o
     quietly.quiet = true;
     struct symbol_mode mode;
     if (!symbol_mode_parse(symbols->mode, &mode, err) || !symbols_locate(profile, symbols, err) ||
-        !resolve_in_turn(profile, &quietly, err))
+        !symbols_resolve(profile, &quietly, err))
         return false;
     if (mode.enabled && mode.remote && !remote_symbols_resolve(profile, origin, err))
         notice("%s", err->message);

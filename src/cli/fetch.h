@@ -11,6 +11,3 @@ bool is_remote(const char *name);
 MUST_CHECK bool fetch_profile(const char *name, const struct options *options,
                               const struct symbol_options *symbols, struct profile *profile,
                               struct error *err);
-/* symbols_resolve(), for one caller at a time. */
-MUST_CHECK bool resolve_in_turn(struct profile *profile, const struct symbol_options *symbols,
-                                struct error *err);

@@ -25,8 +25,8 @@ struct side_loader {
 static char *shown_name(const char *name)
 {
     if (strcmp(name, "-") == 0)
-        return xstrdup("standard input");
-    return access(name, F_OK) == 0 ? xstrdup(name) : url_shown(name);
+        return mem_strdup("standard input");
+    return access(name, F_OK) == 0 ? mem_strdup(name) : url_shown(name);
 }
 
 static unsigned count_remote(const string_list *names)
@@ -97,9 +97,7 @@ static bool load_side(struct side *side, const struct arguments *args, const str
         ok = merger_finish(&l.merger, side->profiles.items, err);
     }
     merger_deinit(&l.merger);
-    vec_for_each (profile, &side->profiles)
-        ok = ok && resolve_in_turn(profile, &l.symbols, err);
-    return ok;
+    return ok && symbols_resolve_runs(side->profiles.items, side->profiles.len, &l.symbols, err);
 }
 
 static void side_deinit(struct side *side)

@@ -22,9 +22,9 @@ void write_usage(struct out *out)
     out_puts(out, "\nShorthands:\n");
     for (size_t i = 0; i < shorthand_count; i++) {
         const struct shorthand *shorthand = &shorthand_table[i];
-        AUTO_FREE char *flag = xasprintf("-%s", shorthand->name);
-        AUTO_FREE char *meaning = xasprintf("-sample_index=%s%s", shorthand->sample_type,
-                                            shorthand->mean ? " -mean" : "");
+        AUTO_FREE char *flag = mem_printf("-%s", shorthand->name);
+        AUTO_FREE char *meaning = mem_printf("-sample_index=%s%s", shorthand->sample_type,
+                                             shorthand->mean ? " -mean" : "");
         help_line(out, flag, meaning);
     }
     out_puts(out, "\nAbout cprof:\n");

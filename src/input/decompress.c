@@ -73,7 +73,7 @@ struct source *source_decompress(struct stream *compressed, const struct codec *
     void *state = codec->create(err);
     if (!state)
         return NULL;
-    struct decompressor *self = xmalloc(1, sizeof *self);
+    struct decompressor *self = mem_alloc(1, sizeof *self);
     *self = (struct decompressor){{read_frames, destroy}, codec, state, *compressed, false};
     *compressed = (struct stream){0};
     return &self->source;

@@ -120,7 +120,7 @@ static bool are_large(const string_list *names)
 bool fleet_load(const struct fleet *fleet, struct error *err)
 {
     if (are_large(fleet->names))
-        memory_expect_much();
+        mem_expect_much();
     const size_t count = fleet->names->len;
     const unsigned cores = parallel_workers_for(count, 1), workers = MAX(cores, fleet->min_workers);
     struct loading l = {
@@ -132,7 +132,7 @@ bool fleet_load(const struct fleet *fleet, struct error *err)
         .next_progress_ms =
             count > 1 && isatty(STDERR_FILENO) ? now_ms() + PROGRESS_AFTER_MS : INT64_MAX,
     };
-    l.window = xcalloc(l.window_size, sizeof *l.window);
+    l.window = mem_zeroed(l.window_size, sizeof *l.window);
     parallel_for(count, 1, workers, load_one, &l);
     clear_progress(&l);
     for (size_t i = 0; i < l.window_size; i++)

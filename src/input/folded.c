@@ -235,7 +235,7 @@ static bool read_folded(struct stream *stream, struct builder *builder, struct e
     builder_period(builder, STR("samples"), STR("count"), 1);
     vec_push(&builder->profile.mappings, (struct mapping){.id = 1, .has_functions = true});
     struct folded f = {builder, has_two_counts(format_head(stream)),
-                       .short_names = xcalloc(1 << CACHE_BITS, sizeof *f.short_names)};
+                       .short_names = mem_zeroed(1 << CACHE_BITS, sizeof *f.short_names)};
     if (f.is_diff) {
         struct label base = {.key = builder_string(builder, STR(BASE_LABEL)),
                              .text = builder_string(builder, STR("true"))};

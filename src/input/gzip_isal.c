@@ -11,7 +11,7 @@ static void start_member(struct inflate_state *z)
 static void *create(struct error *err)
 {
     (void)err;
-    struct inflate_state *z = xmalloc(1, sizeof *z);
+    struct inflate_state *z = mem_alloc(1, sizeof *z);
     start_member(z);
     return z;
 }

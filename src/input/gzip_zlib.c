@@ -6,7 +6,7 @@
 static void *create(struct error *err)
 {
     (void)err;
-    z_stream *z = xcalloc(1, sizeof *z);
+    z_stream *z = mem_zeroed(1, sizeof *z);
     if (inflateInit2(z, MAX_WBITS + 16) != Z_OK)
         out_of_memory();
     return z;

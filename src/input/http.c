@@ -19,9 +19,16 @@
     F(curl_global_init)                                                                            \
     F(curl_easy_init)                                                                              \
     F(curl_easy_cleanup)                                                                           \
-    F(curl_easy_setopt) F(curl_easy_getinfo) F(curl_easy_strerror) F(curl_multi_init)              \
-        F(curl_multi_cleanup) F(curl_multi_add_handle) F(curl_multi_remove_handle)                 \
-            F(curl_multi_perform) F(curl_multi_poll) F(curl_multi_info_read)
+    F(curl_easy_setopt)                                                                            \
+    F(curl_easy_getinfo)                                                                           \
+    F(curl_easy_strerror)                                                                          \
+    F(curl_multi_init)                                                                             \
+    F(curl_multi_cleanup)                                                                          \
+    F(curl_multi_add_handle)                                                                       \
+    F(curl_multi_remove_handle)                                                                    \
+    F(curl_multi_perform)                                                                          \
+    F(curl_multi_poll)                                                                             \
+    F(curl_multi_info_read)
 DYNLIB(curl, "libcurl.so.4", "libcurl4", CURL_FUNCTIONS);
 
 enum { MAX_REDIRECTS = 10, POLL_MS = 250, QUOTED_SIZE = 400, ERROR_PAGE_SIZE = 16 << 10 };
@@ -227,7 +234,7 @@ struct source *http_open(const struct http_request *request, struct error *err)
     if (!curl_load(err))
         return NULL;
     pthread_once(&once, start_library);
-    struct transfer *t = xmalloc(1, sizeof *t);
+    struct transfer *t = mem_alloc(1, sizeof *t);
     *t = (struct transfer){
         {read_reply, destroy}, request, curl.curl_multi_init(), curl.curl_easy_init()};
     if (!t->multi || !t->easy)

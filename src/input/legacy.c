@@ -219,7 +219,8 @@ void legacy_unsample(struct legacy *r, struct allocations seen, int64_t period, 
 
 void legacy_heap_columns(struct legacy *r, const char *prefix)
 {
-    AUTO_FREE char *objects = xasprintf("%sobjects", prefix), *space = xasprintf("%sspace", prefix);
+    AUTO_FREE char *objects = mem_printf("%sobjects", prefix),
+                   *space = mem_printf("%sspace", prefix);
     builder_column(r->builder, str_of(objects), STR("count"));
     builder_column(r->builder, str_of(space), STR("bytes"));
 }

@@ -71,7 +71,7 @@ static uint32_t caller_of_leaf(const struct profile *profile, const struct sampl
 /* A caller that 31 of every 32 leaves share is the signal handler's frame, not the program's. */
 static void drop_handler_frame(struct profile *profile)
 {
-    AUTO_FREE size_t *counts = xcalloc(profile->locations.len, sizeof *counts);
+    AUTO_FREE size_t *counts = mem_zeroed(profile->locations.len, sizeof *counts);
     const size_t nearly_all = profile->samples.len - profile->samples.len / 32;
     uint32_t handler = NO_INDEX;
     vec_for_each (sample, &profile->samples) {

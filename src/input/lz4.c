@@ -5,7 +5,10 @@
 
 #define LZ4_FUNCTIONS(F)                                                                           \
     F(LZ4F_createDecompressionContext)                                                             \
-    F(LZ4F_freeDecompressionContext) F(LZ4F_decompress) F(LZ4F_isError) F(LZ4F_getErrorName)
+    F(LZ4F_freeDecompressionContext)                                                               \
+    F(LZ4F_decompress)                                                                             \
+    F(LZ4F_isError)                                                                                \
+    F(LZ4F_getErrorName)
 DYNLIB(lz4, "liblz4.so.1", "liblz4-1", LZ4_FUNCTIONS);
 
 static void *create(struct error *err)

@@ -62,7 +62,7 @@ static uint32_t function_of(struct perf *p, const struct perf_frame *frame)
     if (frame->symbol.len)
         return printed_function(p->builder, frame->symbol, STR(""));
     const struct str object = frame->object.len ? path_base(frame->object) : STR("unknown");
-    AUTO_FREE char *name = xasprintf(object.ptr[0] == '[' ? "%.*s" : "[%.*s]", STR_ARG(object));
+    AUTO_FREE char *name = mem_printf(object.ptr[0] == '[' ? "%.*s" : "[%.*s]", STR_ARG(object));
     return printed_function(p->builder, str_of(name), STR(""));
 }
 

@@ -79,7 +79,7 @@ static void destroy(struct source *source)
 
 struct source *source_read_ahead(struct source *inner)
 {
-    struct read_ahead *self = xmalloc(1, sizeof *self);
+    struct read_ahead *self = mem_alloc(1, sizeof *self);
     memset(self, 0, offsetof(struct read_ahead, chunks));
     self->source = (struct source){read_chunks, destroy};
     self->inner = inner;

@@ -28,7 +28,7 @@ static void destroy_fd(struct source *source)
 
 struct source *source_from_fd(int fd)
 {
-    struct fd_source *self = xmalloc(1, sizeof *self);
+    struct fd_source *self = mem_alloc(1, sizeof *self);
     *self = (struct fd_source){{read_fd, destroy_fd}, fd};
     return &self->source;
 }
@@ -55,14 +55,14 @@ static void destroy_memory(struct source *source)
 
 struct source *source_from_memory(struct str bytes)
 {
-    struct memory_source *self = xmalloc(1, sizeof *self);
+    struct memory_source *self = mem_alloc(1, sizeof *self);
     *self = (struct memory_source){{read_memory, destroy_memory}, bytes};
     return &self->source;
 }
 
 void stream_init(struct stream *stream, struct source *source)
 {
-    uint8_t *buffer = xmalloc(INITIAL_CAPACITY + STREAM_PADDING, 1);
+    uint8_t *buffer = mem_alloc(INITIAL_CAPACITY + STREAM_PADDING, 1);
     *stream = (struct stream){buffer, buffer, .source = source, .buffer = buffer,
                               .capacity = INITIAL_CAPACITY};
 }
@@ -103,7 +103,7 @@ bool stream_refill(struct stream *stream, size_t size)
     while (held < size && !stream->ended) {
         if (held == stream->capacity) {
             stream->capacity *= 2;
-            stream->buffer = xrealloc(stream->buffer, stream->capacity + STREAM_PADDING, 1);
+            stream->buffer = mem_resize(stream->buffer, stream->capacity + STREAM_PADDING, 1);
         }
         ssize_t count = read_source(stream, held);
         if (count > 0 && stream->end_offset > MAX_INPUT_SIZE) {

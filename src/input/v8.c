@@ -94,7 +94,7 @@ static bool link_calls(struct tree *t, struct error *err)
     const struct v8_profile *v8 = &t->v8;
     if (!v8->nodes.len)
         return fail(err, "this is JSON, but not a profile: it has no nodes");
-    t->calls = xmalloc(v8->nodes.len, sizeof *t->calls);
+    t->calls = mem_alloc(v8->nodes.len, sizeof *t->calls);
     for (uint32_t i = 0; i < v8->nodes.len; i++) {
         const struct v8_node *node = &v8->nodes.items[i];
         if (key_set_add(&t->ids, (uint64_t)node->id) != i)

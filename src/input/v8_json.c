@@ -8,8 +8,13 @@
 
 #define YAJL_FUNCTIONS(F)                                                                          \
     F(yajl_alloc)                                                                                  \
-    F(yajl_free) F(yajl_config) F(yajl_parse) F(yajl_complete_parse) F(yajl_get_error)             \
-        F(yajl_free_error) F(yajl_get_bytes_consumed)
+    F(yajl_free)                                                                                   \
+    F(yajl_config)                                                                                 \
+    F(yajl_parse)                                                                                  \
+    F(yajl_complete_parse)                                                                         \
+    F(yajl_get_error)                                                                              \
+    F(yajl_free_error)                                                                             \
+    F(yajl_get_bytes_consumed)
 DYNLIB(yajl, "libyajl.so.2", "libyajl2", YAJL_FUNCTIONS);
 
 enum { MAX_NESTING = 64 };

@@ -5,7 +5,10 @@
 
 #define ZSTD_FUNCTIONS(F)                                                                          \
     F(ZSTD_createDCtx)                                                                             \
-    F(ZSTD_freeDCtx) F(ZSTD_decompressStream) F(ZSTD_isError) F(ZSTD_getErrorName)
+    F(ZSTD_freeDCtx)                                                                               \
+    F(ZSTD_decompressStream)                                                                       \
+    F(ZSTD_isError)                                                                                \
+    F(ZSTD_getErrorName)
 DYNLIB(zstd, "libzstd.so.1", "libzstd1", ZSTD_FUNCTIONS);
 
 static void *create(struct error *err)

@@ -117,7 +117,7 @@ uint32_t import_label_set(struct import *im, uint32_t set)
 /* What the first profile alone decides. */
 static void import_first(struct import *im, const char *name)
 {
-    im->merger->first_name = xstrdup(name);
+    im->merger->first_name = mem_strdup(name);
     vec_for_each (column, &im->from->columns)
         builder_column(im->to, profile_string(im->from, column->type),
                        profile_string(im->from, column->unit));

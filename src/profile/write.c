@@ -8,9 +8,9 @@
 #include <zlib.h>
 
 #include "profile/builder.h"
-#include "profile/deflate.h"
 #include "profile/fields.h"
 #include "proto/profile.pb-c.h"
+#include "util/flate.h"
 #include "util/parallel.h"
 
 enum { RECORDS_PER_PART = 4096 };
@@ -280,7 +280,7 @@ static void keep_used_strings(struct profile *p, struct pool *used)
     vec_for_each (column, &p->columns)
         USE(column->type), USE(column->unit);
     vec_own(&p->labels);
-    AUTO_FREE bool *label_done = xcalloc(p->labels.len, sizeof *label_done);
+    AUTO_FREE bool *label_done = mem_zeroed(p->labels.len, sizeof *label_done);
     vec_for_each (sample, &p->samples)
         for_each_label (label, p, sample->labels)
             if (!label_done[label - p->labels.items]) {

@@ -258,8 +258,8 @@ void call_tree_init(struct call_tree *tree, struct nodes *nodes, struct tree_par
     const size_t count = profile->samples.len;
     *tree = (struct call_tree){.all = {NO_INDEX, PRUNED_NODES},
                                .leaves = params.with_leaves ? new_index_map(count) : NULL};
-    AUTO_FREE struct walker *walkers = xmalloc(count, 2 * sizeof *walkers);
-    AUTO_FREE uint32_t *walker_groups = xmalloc(count, sizeof *walker_groups);
+    AUTO_FREE struct walker *walkers = mem_alloc(count, 2 * sizeof *walkers);
+    AUTO_FREE uint32_t *walker_groups = mem_alloc(count, sizeof *walker_groups);
     AUTO_FREE uint32_t *node_groups = new_index_map(nodes->list.len);
     struct grower g = {tree,
                        nodes,

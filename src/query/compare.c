@@ -54,7 +54,7 @@ static bool choose_columns(struct comparison *c, struct error *err)
         if (run->query.mean && !str_equal(column_type(p, 0), column_type(first->profile, 0)))
             return fail(err, "%s: mean divides by the first sample type, which differs in %s",
                         run->source.name, first->name);
-        run->query.sample_index = xasprintf("%u", column);
+        run->query.sample_index = mem_printf("%u", column);
     }
     return true;
 }
@@ -280,7 +280,7 @@ bool comparison_init(struct comparison *c, const struct run_source *sources, siz
     if (!choose_columns(c, err))
         return false;
 
-    AUTO_FREE struct run_work *work = xcalloc(count, sizeof *work);
+    AUTO_FREE struct run_work *work = mem_zeroed(count, sizeof *work);
     struct run_pass pass = {c, work};
     parallel_for(count, 1, comparison_workers(c), open_run, &pass);
     for (size_t i = 0; i < count; i++)

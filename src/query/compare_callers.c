@@ -40,7 +40,7 @@ static void find_run_edges(void *context, unsigned worker, size_t index, size_t 
     (void)worker, (void)end;
     const struct caller_pass *pass = context;
     const struct compared_run *run = &pass->comparison->runs.items[index];
-    AUTO_FREE uint8_t *roles = xmalloc(run->nodes.list.len, sizeof *roles);
+    AUTO_FREE uint8_t *roles = mem_alloc(run->nodes.list.len, sizeof *roles);
     for (size_t node = 0; node < run->nodes.list.len; node++)
         roles[node] = pass->wanted[run->rows[node]] ? ROLE_WANTED : ROLE_KEEP;
     if (pass->measure == MEASURE_FLAT)
@@ -55,7 +55,7 @@ static void choose_callers(struct comparison *c, const edge_vec *edges)
     size_t most = 0;
     for (size_t i = 0; i < c->runs.len; i++)
         most += edges[i].len;
-    AUTO_FREE amount *growths = xcalloc(most, sizeof *growths);
+    AUTO_FREE amount *growths = mem_zeroed(most, sizeof *growths);
     vec_for_each (run, &c->runs) {
         const int side = run->source.side;
         const amount scale = (side == NEW ? run->scale : -run->scale) / c->sides[side].profiles;
@@ -80,7 +80,7 @@ static void choose_callers(struct comparison *c, const edge_vec *edges)
 
 void comparison_find_callers(struct comparison *c, const index_vec *rows, enum measure measure)
 {
-    AUTO_FREE bool *wanted = xcalloc(c->rows.len, sizeof *wanted);
+    AUTO_FREE bool *wanted = mem_zeroed(c->rows.len, sizeof *wanted);
     bool any = false;
     vec_for_each (row, rows) {
         const struct change *change = compared_change(c, *row, measure);
@@ -90,7 +90,7 @@ void comparison_find_callers(struct comparison *c, const index_vec *rows, enum m
     /* A mean is not the sum of its callers' parts. */
     if (!any || c->params.query->mean)
         return;
-    AUTO_FREE edge_vec *edges = xcalloc(c->runs.len, sizeof *edges);
+    AUTO_FREE edge_vec *edges = mem_zeroed(c->runs.len, sizeof *edges);
     struct caller_pass pass = {c, measure, wanted, edges};
     parallel_for(c->runs.len, 1, comparison_workers(c), find_run_edges, &pass);
     choose_callers(c, edges);

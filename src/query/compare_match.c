@@ -47,7 +47,7 @@ static void place_functions(struct matcher *m)
     const struct profile *p = &m->run->view.profile;
     struct pool *strings = &m->comparison->strings;
     AUTO_OUT struct out scratch = {0}, folder = {0};
-    m->functions = xmalloc(p->functions.len, sizeof *m->functions);
+    m->functions = mem_alloc(p->functions.len, sizeof *m->functions);
     for (size_t i = 0; i < p->functions.len; i++) {
         const struct function *function = &p->functions.items[i];
         struct str path = query_file_name(query, profile_string(p, function->file), &scratch);

@@ -39,8 +39,8 @@ bool filter_by_label(struct view *view, struct error *err)
     const struct query *q = view->query;
     if (!q->tagfocus.len && !q->tagignore.len)
         return true;
-    AUTO_FREE uint32_t *focus = xcalloc(view->profile.label_sets.len, sizeof *focus);
-    AUTO_FREE uint32_t *ignore = xcalloc(view->profile.label_sets.len, sizeof *ignore);
+    AUTO_FREE uint32_t *focus = mem_zeroed(view->profile.label_sets.len, sizeof *focus);
+    AUTO_FREE uint32_t *ignore = mem_zeroed(view->profile.label_sets.len, sizeof *ignore);
     if (!count_passes(view, &q->tagfocus, focus, err) ||
         !count_passes(view, &q->tagignore, ignore, err))
         return false;

@@ -93,7 +93,7 @@ bool filter_by_name(struct view *view, struct error *err)
     if (hide || show)
         vec_own(&p->locations);
 
-    AUTO_FREE uint8_t *marks = xmalloc(p->locations.len, 1);
+    AUTO_FREE uint8_t *marks = mem_alloc(p->locations.len, 1);
     uint8_t seen = 0;
     bool any_hide = false, any_show = false;
     vec_for_each (location, &p->locations) {
@@ -187,7 +187,7 @@ bool filter_show_from(struct view *view, struct error *err)
 /* For each function, whether its name without parameters matches `drop` and not `keep`. */
 static bool *match_functions(const struct profile *p, struct pattern *drop, struct pattern *keep)
 {
-    bool *matches = xmalloc(p->functions.len, sizeof *matches);
+    bool *matches = mem_alloc(p->functions.len, sizeof *matches);
     vec_for_each (function, &p->functions) {
         const struct str name = name_without_parameters(profile_string(p, function->name));
         matches[function - p->functions.items] =
@@ -212,7 +212,7 @@ bool filter_prune_from(struct view *view, struct error *err)
     if (!pattern)
         return true;
     AUTO_FREE bool *matches = match_functions(p, pattern, NULL);
-    AUTO_FREE bool *is_leaf = xcalloc(p->locations.len, sizeof *is_leaf);
+    AUTO_FREE bool *is_leaf = mem_zeroed(p->locations.len, sizeof *is_leaf);
     vec_own(&p->locations);
     vec_for_each (location, &p->locations) {
         uint32_t at = 0;
@@ -269,7 +269,7 @@ void filter_drop_frames(struct view *view)
         return;
     }
     AUTO_FREE bool *matches = match_functions(p, drop, keep);
-    AUTO_FREE uint8_t *drops = xmalloc(p->locations.len, 1);
+    AUTO_FREE uint8_t *drops = mem_alloc(p->locations.len, 1);
     vec_own(&p->locations);
     vec_for_each (location, &p->locations) {
         uint32_t at = location->lines.count;

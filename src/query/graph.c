@@ -99,7 +99,7 @@ static void remove_edges(struct graph *graph, const bool *removed)
 static void find_tree_edges(struct graph *graph, const uint8_t *roles)
 {
     const struct branch *branches = graph->tree.branches.items;
-    AUTO_FREE struct edge *up = xmalloc(graph->vertex_count, sizeof *up);
+    AUTO_FREE struct edge *up = mem_alloc(graph->vertex_count, sizeof *up);
     graph->edges.len = 0;
     for (uint32_t i = 0; i < graph->vertex_count; i++) {
         const uint32_t parent = branches[i].parent;
@@ -131,7 +131,7 @@ static void find_edges(const struct trimming *t, int (*order)(const void *, cons
     struct graph *graph = t->graph;
     const struct graph_params *params = t->params;
     const bool all = !params->inline_marks_only && !params->around;
-    AUTO_FREE uint8_t *roles = xmalloc(graph->vertex_count, 1);
+    AUTO_FREE uint8_t *roles = mem_alloc(graph->vertex_count, 1);
     const bool bridged = t->bridged || (graph->tree.leaves && params->order == ORDER_CUM);
     memset(roles, bridged ? ROLE_SKIP : all ? ROLE_WANTED : ROLE_KEEP, graph->vertex_count);
     vec_for_each (vertex, &graph->shown)
@@ -157,7 +157,7 @@ static size_t drop_light_edges(const struct trimming *t)
 {
     struct graph *graph = t->graph;
     const size_t before = graph->edges.len;
-    AUTO_FREE bool *light = xcalloc(before, sizeof *light);
+    AUTO_FREE bool *light = mem_zeroed(before, sizeof *light);
     vec_for_each (vertex, &graph->shown)
         for_each_incoming (edge, graph, *vertex)
             light[edge - graph->edges.items] = magnitude(edge->weight.sum) < t->edge_cutoff;
@@ -234,7 +234,7 @@ static void trim_picture(struct trimming *t)
     index_edges(graph);
     /* pprof reports no dropped edges when it had a limit to apply and everything fitted. */
     graph->dropped_edges = cut || !limit ? dropped : 0;
-    AUTO_FREE bool *redundant = xcalloc(graph->edges.len, sizeof *redundant);
+    AUTO_FREE bool *redundant = mem_zeroed(graph->edges.len, sizeof *redundant);
     if (!graph->tree.leaves)
         graph_mark_redundant_edges(graph, redundant);
     remove_edges(graph, redundant);
@@ -246,7 +246,7 @@ void graph_init(struct graph *graph, struct nodes *nodes, const struct graph_par
     if (params->call_tree) {
         call_tree_init(&graph->tree, nodes, (struct tree_params){.with_leaves = true});
         graph->vertex_count = graph->tree.branches.len;
-        graph->costs = xmalloc(graph->vertex_count, sizeof *graph->costs);
+        graph->costs = mem_alloc(graph->vertex_count, sizeof *graph->costs);
         for (size_t i = 0; i < graph->vertex_count; i++)
             graph->costs[i] = graph->tree.branches.items[i].cost;
     } else {

@@ -70,7 +70,7 @@ static bool has_other_path(struct search *s, const struct edge *direct)
 void graph_mark_redundant_edges(const struct graph *graph, bool *redundant)
 {
     struct search s = {graph, redundant,
-                       .visited_for = xcalloc(graph->vertex_count, sizeof(void *))};
+                       .visited_for = mem_zeroed(graph->vertex_count, sizeof(void *))};
     for (size_t rank = graph->shown.len; rank-- > 0;) {
         const uint32_t *bounds = graph->incoming_starts + graph->shown.items[rank];
         for (uint32_t i = bounds[1]; i-- > bounds[0];) {

@@ -169,7 +169,7 @@ static void sum_groups(void *context, unsigned worker, size_t begin, size_t end)
     struct tagging *t = context;
     struct tag_worker *w = &t->workers[worker];
     if (!w->sums)
-        w->sums = xcalloc(t->graph->shown.len + 1, sizeof *w->sums);
+        w->sums = mem_zeroed(t->graph->shown.len + 1, sizeof *w->sums);
     for (size_t group = begin; group < end; group++)
         sum_group(t, w, group);
 }
@@ -193,7 +193,7 @@ static void collect_tags(struct graph *graph, struct tag_worker *workers)
 void graph_find_tags(struct graph *graph, uint64_t least)
 {
     struct tagging t = {graph, &graph->nodes->strings, least,
-                        .slots = xcalloc(graph->vertex_count, sizeof(uint32_t))};
+                        .slots = mem_zeroed(graph->vertex_count, sizeof(uint32_t))};
     for (uint32_t rank = 0; rank < graph->shown.len; rank++)
         t.slots[graph->shown.items[rank]] = rank + 1;
     find_memberships(&t);

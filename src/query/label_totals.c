@@ -28,7 +28,7 @@ static bool sum_values(struct label_totals *totals, const struct view *view)
 {
     const struct profile *p = &view->profile;
     /* `count` is of samples here: a label that only empty samples have is still listed. */
-    AUTO_FREE struct weight *sets = xcalloc(p->label_sets.len, sizeof *sets);
+    AUTO_FREE struct weight *sets = mem_zeroed(p->label_sets.len, sizeof *sets);
     for (size_t i = 0; i < p->samples.len; i++)
         weight_add(&sets[p->samples.items[i].labels],
                    (struct weight){sample_weight(view, i).sum, 1});

@@ -145,7 +145,7 @@ bool listing_init(struct listing *listing, const struct view *view, const char *
     if (!pattern)
         return false;
     struct lister l = {listing, view,
-                       .routines = xcalloc(view->profile.functions.len, sizeof(uint32_t))};
+                       .routines = mem_zeroed(view->profile.functions.len, sizeof(uint32_t))};
     add_place(&l, (struct place){NO_INDEX, NO_INDEX, 0}, (struct place_details){0});
     match_functions(&l, pattern);
     measure_places(&l);

@@ -201,7 +201,7 @@ struct str nodes_label(struct nodes *nodes, uint32_t index)
     if (node->name && !node->file && !node->line && !node->address)
         return nodes_string(nodes, node->name);
     if (!nodes->labels)
-        nodes->labels = xcalloc(nodes->list.len, sizeof *nodes->labels);
+        nodes->labels = mem_zeroed(nodes->list.len, sizeof *nodes->labels);
     if (!nodes->labels[index].ptr) {
         out_clear(&nodes->scratch);
         node_write_label(node, nodes_string(nodes, node->name), nodes_string(nodes, node->file),

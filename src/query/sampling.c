@@ -147,7 +147,7 @@ void sampling_error_init(struct sampling_error *error, const struct view *view,
     const bool periodic = model.method == METHOD_PERIODIC;
     const double period = model.period * (double)view_column(view)->denominator;
     const double byte_size = unit_ratio(unit_of(p, model.bytes), STR("bytes"));
-    AUTO_FREE double *variances = xmalloc(p->samples.len, sizeof *variances);
+    AUTO_FREE double *variances = mem_alloc(p->samples.len, sizeof *variances);
     double sum = 0, least = INFINITY, most = 0;
     bool has_negatives = false;
     for (size_t i = 0; i < p->samples.len; i++) {
@@ -168,7 +168,7 @@ void sampling_error_init(struct sampling_error *error, const struct view *view,
     if (!uniform && error->total > 0x1p-900)
         spread_over_stacks(error, view, variances, map, id_count);
     else if (!uniform)
-        error->variances = xcalloc(id_count, sizeof *error->variances);
+        error->variances = mem_zeroed(id_count, sizeof *error->variances);
 }
 
 void sampling_error_deinit(struct sampling_error *error)

@@ -43,7 +43,7 @@ static void tally_samples(void *context, unsigned worker, size_t begin, size_t e
 {
     struct tally_pass *pass = context;
     if (!pass->tallies[worker])
-        pass->tallies[worker] = xcalloc(pass->id_count, sizeof(struct tally));
+        pass->tallies[worker] = mem_zeroed(pass->id_count, sizeof(struct tally));
     struct tally *const tallies = pass->tallies[worker];
     AUTO_VEC index_vec stack = {0};
     for (size_t sample = begin; sample < end; sample++) {
@@ -89,7 +89,7 @@ static void add_column(const struct view *view, const struct stack_map *map, siz
 
 struct cost *stack_costs(const struct view *view, const struct stack_map *map, size_t id_count)
 {
-    struct cost *costs = xcalloc(id_count, sizeof *costs);
+    struct cost *costs = mem_zeroed(id_count, sizeof *costs);
     add_column(view, map, id_count, false, costs);
     if (view->query->mean)
         add_column(view, map, id_count, true, costs);

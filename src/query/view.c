@@ -44,7 +44,7 @@ bool label_is_base(const struct profile *profile, const struct label *label)
 static bool measure_total(struct view *view, struct error *err)
 {
     const struct profile *p = &view->profile;
-    AUTO_FREE bool *is_base = xcalloc(p->label_sets.len, sizeof *is_base);
+    AUTO_FREE bool *is_base = mem_zeroed(p->label_sets.len, sizeof *is_base);
     if (pool_find(&p->strings, STR(BASE_LABEL)) != NO_INDEX)
         for (uint32_t set = 0; set < p->label_sets.len; set++)
             for_each_label (label, p, set)

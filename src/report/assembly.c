@@ -42,7 +42,7 @@ static uint64_t parse_address(const char *text)
 static bool *find_sampled_locations(const struct view *view)
 {
     const struct profile *p = &view->profile;
-    bool *sampled = xcalloc(p->locations.len, sizeof *sampled);
+    bool *sampled = mem_zeroed(p->locations.len, sizeof *sampled);
     for (size_t i = 0; i < p->samples.len; i++)
         if (sample_weight(view, i).sum)
             for_each_frame (frame, p, &p->samples.items[i])
@@ -55,13 +55,13 @@ static void collect_sites(struct assembler *a, struct pattern *pattern, enum inl
 {
     const struct profile *p = &a->view->profile;
     AUTO_FREE bool *sampled = find_sampled_locations(a->view);
-    AUTO_FREE bool *matches = xcalloc(p->functions.len, sizeof *matches);
+    AUTO_FREE bool *matches = mem_zeroed(p->functions.len, sizeof *matches);
     for (size_t i = 0; i < p->functions.len; i++) {
         const struct str name = profile_string(p, p->functions.items[i].name);
         matches[i] =
             pattern_matches(pattern, query_function_name(a->view->query, name, &a->short_buffer));
     }
-    AUTO_FREE bool *has_own_code = xcalloc(pool_size(&p->strings), sizeof *has_own_code);
+    AUTO_FREE bool *has_own_code = mem_zeroed(pool_size(&p->strings), sizeof *has_own_code);
     for (uint32_t i = 0; i < p->locations.len; i++) {
         const struct location *location = &p->locations.items[i];
         if (!sampled[i] || !location->address || location->mapping == NO_INDEX)
@@ -88,7 +88,7 @@ static const struct mapping *site_mapping(const struct profile *p, const struct 
 static void choose_functions(const struct assembler *a, const struct binary *binary,
                              site_vec *sites, symbol_vec *functions)
 {
-    AUTO_FREE bool *chosen = xcalloc(binary->symbols.len, sizeof *chosen);
+    AUTO_FREE bool *chosen = mem_zeroed(binary->symbols.len, sizeof *chosen);
     vec_for_each (site, sites) {
         const uint64_t bias = binary_bias(binary, site_mapping(&a->view->profile, site));
         site->address -= bias;
@@ -279,7 +279,7 @@ bool assembly_init(struct assembly *assembly, const struct report *report,
                           {options->tools, options->intel_syntax},
                           mode.demangling,
                           parse_address(argument.ptr),
-                          xcalloc(p->locations.len, sizeof(struct owner))};
+                          mem_zeroed(p->locations.len, sizeof(struct owner))};
     AUTO_VEC site_vec sites = {0};
     collect_sites(&a, pattern, copies, &sites);
     add_binaries(&a, &sites);

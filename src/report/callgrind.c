@@ -86,9 +86,9 @@ static void name_callees(struct callgrind *c)
     CLEANUP(key_set_deinit) struct key_set groups = {0};
     CLEANUP(table_deinit) struct table table = {0};
     AUTO_VEC VEC(struct identity) identities = {0};
-    AUTO_FREE uint32_t *group_sizes = xcalloc(graph->shown.len, sizeof *group_sizes);
-    AUTO_FREE uint32_t *ordinals = xcalloc(graph->shown.len, sizeof *ordinals); /* by identity */
-    AUTO_FREE uint32_t *of_vertices = xcalloc(graph->vertex_count, sizeof *of_vertices);
+    AUTO_FREE uint32_t *group_sizes = mem_zeroed(graph->shown.len, sizeof *group_sizes);
+    AUTO_FREE uint32_t *ordinals = mem_zeroed(graph->shown.len, sizeof *ordinals); /* by identity */
+    AUTO_FREE uint32_t *of_vertices = mem_zeroed(graph->vertex_count, sizeof *of_vertices);
     vec_reserve(&identities, graph->shown.len);
     vec_for_each (vertex, &graph->shown) {
         const struct node *node = node_of(c, *vertex);
@@ -146,7 +146,7 @@ bool write_callgrind(struct report *report, struct error *err)
     AUTO_REPORT_GRAPH struct report_graph g;
     report_graph_init(&g, report, (struct node_shape){BY_ADDRESSES, .with_objects = true}, &params);
     struct callgrind c = {report, &g.graph, &g.nodes.strings,
-                          .callee_names = xcalloc(g.graph.vertex_count, sizeof(string_id))};
+                          .callee_names = mem_zeroed(g.graph.vertex_count, sizeof(string_id))};
     name_callees(&c);
 
     struct out *out = report->out;

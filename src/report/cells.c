@@ -36,6 +36,26 @@ void out_cost_columns(const struct report *report, int64_t flat, int64_t running
     out_percent(out, cum, report->view.total);
 }
 
+void out_routine_heading(const struct report *report, struct str name, struct str file,
+                         const struct cost *cost)
+{
+    struct out *out = report->out;
+    const int64_t cum = weight_value(&report->view, cost->cum);
+    out_style_begin(out, STYLE_BOLD);
+    out_puts(out, "ROUTINE ======================== ");
+    out_text(out, name);
+    out_puts(out, file.len ? " in " : "");
+    out_text(out, file);
+    out_style_end(out, STYLE_BOLD);
+    out_char(out, '\n');
+    out_value(out, &report->notation, weight_value(&report->view, cost->flat), 10);
+    out_char(out, ' ');
+    out_value(out, &report->notation, cum, 10);
+    out_puts(out, " (flat, cum)");
+    out_percent(out, cum, report->view.total);
+    out_puts(out, " of Total\n");
+}
+
 enum style heat_of(const struct view *view, int64_t value)
 {
     const double share = view->total ? (double)value / (double)view->total : 0;

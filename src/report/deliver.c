@@ -40,8 +40,8 @@ bool open_in_browser(const char *target, struct error *err)
 {
     const bool has_desktop = getenv("DISPLAY") || getenv("WAYLAND_DISPLAY");
     AUTO_FREE char *candidates =
-        xasprintf("%s:%s:sensible-browser:google-chrome:chromium:firefox",
-                  str_of(getenv("BROWSER")).ptr, has_desktop ? "xdg-open" : "");
+        mem_printf("%s:%s:sensible-browser:google-chrome:chromium:firefox",
+                   str_of(getenv("BROWSER")).ptr, has_desktop ? "xdg-open" : "");
     for (struct str rest = str_of(candidates), candidate; str_next_field(&rest, ':', &candidate);)
         if (start_browser(candidate, target, err))
             return true;
@@ -52,7 +52,7 @@ static bool deliver_to_viewer(struct request *request, struct error *err)
 {
     const struct viewer *viewer = request->kind->viewer;
     CLEANUP(tempfile_remove) struct tempfile file = {0};
-    AUTO_FREE char *suffix = xasprintf(".%s", request->kind->extension);
+    AUTO_FREE char *suffix = mem_printf(".%s", request->kind->extension);
     if (!tempfile_create(&file, tempfile_directory(), "cprof-", suffix, err))
         return false;
     AUTO_OUT struct out out;
@@ -93,7 +93,7 @@ static bool deliver_to_file(struct request *request, const char *path, struct er
 static char *unused_name(const char *extension)
 {
     for (unsigned number = 1;; number++) {
-        char *name = xasprintf("profile%03u.%s", number, extension);
+        char *name = mem_printf("profile%03u.%s", number, extension);
         if (access(name, F_OK) != 0)
             return name;
         free(name);

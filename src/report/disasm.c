@@ -1,5 +1,4 @@
 #include "report/assembly.h"
-#include "report/native.h"
 #include "report/writers.h"
 #include "util/path.h"
 
@@ -49,19 +48,7 @@ static void write_instruction(const struct report *report, const struct assembly
 static void write_routine(const struct report *report, const struct assembly *assembly,
                           const struct code_routine *routine)
 {
-    struct out *out = report->out;
-    const int64_t cum = weight_value(&report->view, routine->cost.cum);
-    out_style_begin(out, STYLE_BOLD);
-    out_puts(out, "ROUTINE ======================== ");
-    out_text(out, assembly_string(assembly, routine->name));
-    out_style_end(out, STYLE_BOLD);
-    out_char(out, '\n');
-    out_value(out, &report->notation, weight_value(&report->view, routine->cost.flat), 10);
-    out_char(out, ' ');
-    out_value(out, &report->notation, cum, 10);
-    out_puts(out, " (flat, cum)");
-    out_percent(out, cum, report->view.total);
-    out_puts(out, " of Total\n");
+    out_routine_heading(report, assembly_string(assembly, routine->name), STR(""), &routine->cost);
     struct frame last = {0};
     span_for_each (instruction, &assembly->instructions, routine->instructions) {
         const struct frame at =

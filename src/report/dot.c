@@ -198,8 +198,8 @@ bool write_dot(struct report *report, struct error *err)
     AUTO_REPORT_GRAPH struct report_graph g;
     report_graph_init(&g, report, report_node_shape(report), &params);
     const struct graph *graph = &g.graph;
-    AUTO_FREE uint32_t *ids = xcalloc(graph->vertex_count, sizeof *ids);
-    AUTO_FREE bool *has_tags = xcalloc(graph->vertex_count, sizeof *has_tags);
+    AUTO_FREE uint32_t *ids = mem_zeroed(graph->vertex_count, sizeof *ids);
+    AUTO_FREE bool *has_tags = mem_zeroed(graph->vertex_count, sizeof *has_tags);
     struct drawing d = {report, graph, report->out, ids, has_tags, 0};
     for (uint32_t rank = 0; rank < graph->shown.len; rank++) {
         ids[graph->shown.items[rank]] = rank + 1;

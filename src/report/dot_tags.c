@@ -120,7 +120,7 @@ static void write_sizes(struct tag_drawing *d, string_id labels, const char *par
     if (boxes.len > MAX_TAG_BOXES)
         fold_sizes(d, &boxes);
     for (size_t i = 0; i < boxes.len; i++) {
-        AUTO_FREE char *id = xasprintf("N%s_%zu", parent, i);
+        AUTO_FREE char *id = mem_printf("N%s_%zu", parent, i);
         write_box(d, parent, id, &boxes.items[i], true);
     }
 }
@@ -139,10 +139,10 @@ bool write_dot_tags(const struct report *report, const struct graph *graph, uint
         if (!tag->size)
             vec_push(&boxes, (struct box){nodes_string(d.nodes, tag->labels), tag, tag->cost});
     vec_sort(&boxes, compare_boxes, &d);
-    AUTO_FREE char *parent = xasprintf("N%u", id);
+    AUTO_FREE char *parent = mem_printf("N%u", id);
     for (size_t i = 0; i < MIN(boxes.len, MAX_TAG_BOXES); i++) {
         const struct box *box = &boxes.items[i];
-        AUTO_FREE char *box_id = xasprintf("%s_%zu", parent, i);
+        AUTO_FREE char *box_id = mem_printf("%s_%zu", parent, i);
         write_box(&d, parent, box_id, box, false);
         if (weight_value(&report->view, d.by_flat ? box->cost.flat : box->cost.cum))
             write_sizes(&d, box->tag->labels, box_id);

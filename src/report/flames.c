@@ -10,7 +10,7 @@ enum diff_kind diff_kind_of(const struct view *view)
     if (!view->has_negatives)
         return DIFF_NONE;
     const struct profile *p = &view->profile;
-    AUTO_FREE bool *is_base = xcalloc(p->label_sets.len, sizeof *is_base);
+    AUTO_FREE bool *is_base = mem_zeroed(p->label_sets.len, sizeof *is_base);
     for (uint32_t set = 0; set < p->label_sets.len; set++)
         for_each_label (label, p, set)
             is_base[set] |= label_is_base(p, label);

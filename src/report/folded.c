@@ -20,8 +20,8 @@ static void write_count(const struct report *report, int64_t value)
     }
     /* The format has no exponents. */
     AUTO_FREE char *text =
-        xasprintf("%.9Lf", (long double)value / view_column(&report->view)->denominator /
-                               report->options->divide_by);
+        mem_printf("%.9Lf", (long double)value / view_column(&report->view)->denominator /
+                                report->options->divide_by);
     size_t length = strlen(text);
     while (text[length - 1] == '0')
         length--;

@@ -10,8 +10,8 @@ void help_line(struct out *out, const char *usage, const char *description)
 static void write_entry(struct out *out, enum help_style style, const char *name, const char *joint,
                         const char *value, const char *description)
 {
-    AUTO_FREE char *usage = xasprintf("%s%s%s%s", style == HELP_FLAGS ? "-" : "", name,
-                                      value ? joint : "", value ? value : "");
+    AUTO_FREE char *usage = mem_printf("%s%s%s%s", style == HELP_FLAGS ? "-" : "", name,
+                                       value ? joint : "", value ? value : "");
     help_line(out, usage, description);
 }
 

@@ -86,7 +86,7 @@ void legend_profile(const struct report *report, struct out *out)
 
 static void write_filter(struct out *out, const char *name, const char *value, bool *first)
 {
-    AUTO_FREE char *line = xasprintf("%s=%s", name, value);
+    AUTO_FREE char *line = mem_printf("%s=%s", name, value);
     size_t length = MIN(strlen(line), MAX_FILTER_LENGTH);
     while ((line[length] & 0xc0) == 0x80)
         length--;

@@ -47,20 +47,7 @@ static void write_routine(const struct report *report, const struct listing *lis
                           const struct routine *routine, const struct source_file *file)
 {
     struct out *out = report->out;
-    const int64_t cum = weight_value(&report->view, routine->cost.cum);
-    out_style_begin(out, STYLE_BOLD);
-    out_puts(out, "ROUTINE ======================== ");
-    out_text(out, routine->name);
-    out_puts(out, " in ");
-    out_text(out, routine->file);
-    out_style_end(out, STYLE_BOLD);
-    out_char(out, '\n');
-    out_value(out, &report->notation, weight_value(&report->view, routine->cost.flat), 10);
-    out_char(out, ' ');
-    out_value(out, &report->notation, cum, 10);
-    out_puts(out, " (flat, cum)");
-    out_percent(out, cum, report->view.total);
-    out_puts(out, " of Total\n");
+    out_routine_heading(report, routine->name, routine->file, &routine->cost);
     if (file->problem) {
         out_puts(out, " Error: ");
         out_text(out, str_of(file->problem));

@@ -32,7 +32,7 @@ void options_init_copy(struct options *copy, const struct options *options)
     for_each_option (option) {
         if (option->type == OPTION_STRING) {
             char **text = field_of(copy, option);
-            *text = *text ? xstrdup(*text) : NULL;
+            *text = *text ? mem_strdup(*text) : NULL;
         } else if (option->type == OPTION_LIST) {
             string_list *list = field_of(copy, option);
             *list = (string_list){0};
@@ -139,7 +139,7 @@ static bool set_field(void *field, const struct option *option, const char *valu
         return set_number(field, option, value, err);
     case OPTION_STRING:
         free(*(char **)field);
-        *(char **)field = *value ? xstrdup(value) : NULL;
+        *(char **)field = *value ? mem_strdup(value) : NULL;
         return true;
     case OPTION_LIST:
         if (*value)

@@ -104,7 +104,7 @@ struct id_text {
 
 static struct id_text *format_ids(const struct profile *p)
 {
-    struct id_text *ids = xcalloc(p->locations.len, sizeof *ids);
+    struct id_text *ids = mem_zeroed(p->locations.len, sizeof *ids);
     for (size_t i = 0; i < p->locations.len; i++) {
         char digits[DECIMAL_MAX + 1], *const end = digits + DECIMAL_MAX;
         *end = ' ';

@@ -70,7 +70,7 @@ static bool run_through_graphviz(struct request *request, struct out *out, struc
         return false;
     AUTO_OUT struct out graph, picture = {0};
     out_init_fd(&graph, source.fd);
-    AUTO_FREE char *format = xasprintf("-T%s", request->kind->graphviz);
+    AUTO_FREE char *format = mem_printf("-T%s", request->kind->graphviz);
     const struct command dot = {(const char *[]){"dot", format, source.path, NULL},
                                 .package = "graphviz"};
     if (!run_writer(request, &graph, err) || !out_flush(&graph, err) ||

@@ -1,6 +1,5 @@
 #include "report/data.h"
 #include "report/flames.h"
-#include "report/native.h"
 #include "report/writers.h"
 
 static const struct viewer browser = {0};
@@ -23,6 +22,9 @@ const struct report_kind report_table[] = {
      .write = write_list, IN_JSON(write_list_json), .common = true},
     {"peek", "REGEX", "The callers and callees of matching functions", .write = write_peek,
      IN_JSON(write_peek_json), .common = true},
+    {"flame", NULL, "A flame graph as text", .write = write_flame, .common = true},
+    {"flamegraph", NULL, "A flame graph as one interactive SVG file", .write = write_flamegraph,
+     .extension = "svg", .common = true},
     {"web", NULL, "Open the call graph in a browser", DRAWN("svg"), .viewer = &browser,
      .common = true},
     {"text", NULL, "The same as top", .write = write_top, IN_ALL_FORMATS(write_top_data)},
@@ -31,6 +33,13 @@ const struct report_kind report_table[] = {
     {"traces", NULL, "Every sample's stack", .write = write_traces, IN_JSON(write_traces_json)},
     {"tags", NULL, "The cost of each value of each label", .write = write_tags,
      IN_ALL_FORMATS(write_tags_data)},
+    {"disasm", "REGEX", "The machine code of matching functions, with the cost of each instruction",
+     .write = write_disasm},
+    {"weblist", "REGEX", "Open the source and machine code of matching functions in a browser",
+     .write = write_weblist, .extension = "html", .viewer = &browser},
+    {"folded", NULL, "One line for each stack, as flame graph tools read", .write = write_folded},
+    {"html", NULL, "The web interface as one HTML file", .write = write_html, .extension = "html",
+     .may_compare = true},
     {"comments", NULL, "The profile's comments", .write = write_comments},
     {"raw", NULL, "The whole profile as text", .write = write_raw},
     {"proto", NULL, "The profile, merged and filtered, as profile.proto", .write = write_proto,
@@ -50,8 +59,6 @@ const struct report_kind report_table[] = {
     {"eog", NULL, "Open the call graph in Eye of GNOME", DRAWN("svg"), .viewer = &eog},
     {"evince", NULL, "Open the call graph in Evince", DRAWN("pdf"), .viewer = &evince},
     {"gv", NULL, "Open the call graph in gv", DRAWN("ps"), .viewer = &gv},
-#include "report/rows_native.inc"
-#include "report/rows_web.inc"
 };
 
 const size_t report_count = COUNT_OF(report_table);

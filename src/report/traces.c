@@ -85,8 +85,8 @@ static void traces_init(struct traces *t, const struct report *report)
     shape.recorded_paths = true;
     *t = (struct traces){0};
     nodes_init(&t->nodes, &report->view, shape);
-    t->frames.made = xcalloc(t->nodes.list.len * 2, sizeof(struct str));
-    t->sets.made = xcalloc(report->view.profile.label_sets.len, sizeof(struct str));
+    t->frames.made = mem_zeroed(t->nodes.list.len * 2, sizeof(struct str));
+    t->sets.made = mem_zeroed(report->view.profile.label_sets.len, sizeof(struct str));
 }
 
 static void traces_deinit(struct traces *t)

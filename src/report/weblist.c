@@ -2,7 +2,6 @@
 #include "query/listing.h"
 #include "report/assembly.h"
 #include "report/markup.h"
-#include "report/native.h"
 #include "report/writers.h"
 #include "symbols/sources.h"
 #include "util/path.h"

@@ -7,6 +7,7 @@
 
 report_writer write_top, write_tree, write_peek, write_list, write_traces, write_tags, write_raw;
 report_writer write_comments, write_dot, write_callgrind, write_proto, write_topproto;
+report_writer write_disasm, write_weblist;
 
 /* A report's nodes and graph. */
 struct report_graph {
@@ -59,6 +60,10 @@ void out_value_or_dot(struct out *out, const struct notation *notation, int64_t 
 void out_percent(struct out *out, int64_t part, int64_t whole);
 /* The five columns of -top: flat, flat%, sum%, cum and cum%. */
 void out_cost_columns(const struct report *report, int64_t flat, int64_t running_flat, int64_t cum);
+
+/* What heads a function in -list and -disasm. `file` may be empty. */
+void out_routine_heading(const struct report *report, struct str name, struct str file,
+                         const struct cost *cost);
 
 /* How a row with this value stands out: by its share or, in a diff, by its sign. */
 enum style heat_of(const struct view *view, int64_t value);

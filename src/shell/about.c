@@ -95,14 +95,14 @@ void about_options(const struct session *session, struct out *out)
 
 static void write_builtin(const struct builtin *builtin, struct out *out)
 {
-    AUTO_FREE char *usage = xasprintf("%s %s", builtin->name, str_of(builtin->argument).ptr);
+    AUTO_FREE char *usage = mem_printf("%s %s", builtin->name, str_of(builtin->argument).ptr);
     help_line(out, usage, builtin->help);
 }
 
 static void write_report_words(const struct report_kind *kind, struct out *out)
 {
     const struct option *keep = report_filter(kind, false), *drop = report_filter(kind, true);
-    AUTO_FREE char *negated = xasprintf("-%s", drop->value);
+    AUTO_FREE char *negated = mem_printf("-%s", drop->value);
     help_line(out, "N", option_find(STR("nodecount"))->help);
     help_line(out, keep->value, keep->help);
     help_line(out, negated, drop->help);

@@ -25,7 +25,7 @@ static void keep_last_part(struct completer *c, const char *separators)
 
 static void offer(struct completer *c, const char *prefix, struct str name, const char *suffix)
 {
-    AUTO_FREE char *text = xasprintf("%s%.*s%s", prefix, (int)name.len, name.ptr, suffix);
+    AUTO_FREE char *text = mem_printf("%s%.*s%s", prefix, (int)name.len, name.ptr, suffix);
     if (name.len && printable_length(name) == name.len && str_starts_with(str_of(text), c->word))
         string_list_add(&c->words, text);
 }
@@ -102,7 +102,7 @@ static void offer_functions(struct completer *c)
 
 static void offer_label_keys(struct completer *c, const char *suffix)
 {
-    AUTO_FREE bool *seen = xcalloc(pool_size(&c->profile->strings), sizeof *seen);
+    AUTO_FREE bool *seen = mem_zeroed(pool_size(&c->profile->strings), sizeof *seen);
     vec_for_each (label, &c->profile->labels) {
         if (!seen[label->key])
             offer(c, c->negation.ptr, profile_string(c->profile, label->key), suffix);

@@ -17,8 +17,8 @@ static char *history_path(void)
 {
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     if (state && state[0] == '/')
-        return xasprintf("%s/cprof/history", state);
-    return home && home[0] ? xasprintf("%s/.local/state/cprof/history", home) : NULL;
+        return mem_printf("%s/cprof/history", state);
+    return home && home[0] ? mem_printf("%s/.local/state/cprof/history", home) : NULL;
 }
 
 static bool create_private(char *path)

@@ -109,7 +109,7 @@ static bool relay_to_command(struct child *child, struct str head, const char *c
 {
     /* Without the trap, Ctrl-C would end sh and leave a pager to fight the prompt for keys. */
     AUTO_FREE char *script =
-        xasprintf("trap : INT; export LESS=\"-R ${LESS--FX}\"; %s", command_line);
+        mem_printf("trap : INT; export LESS=\"-R ${LESS--FX}\"; %s", command_line);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return fail(err, "cannot make a pipe: %s", strerror(errno));

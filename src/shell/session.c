@@ -46,14 +46,14 @@ static bool apply_setting(struct options *options, const struct setting *setting
     }
     const bool is_path =
         sets_base(setting) || SETS(setting, output) || SETS(setting, query.source_path);
-    AUTO_FREE char *value = is_path ? tilde_expand(setting->value) : xstrdup(setting->value);
+    AUTO_FREE char *value = is_path ? tilde_expand(setting->value) : mem_strdup(setting->value);
     return (first ? option_set : option_add)(options, option, str_of(setting->name), value, err);
 }
 
 static bool apply_settings(struct options *options, const struct statement *statement,
                            struct error *err)
 {
-    AUTO_FREE bool *seen = xcalloc(option_count, sizeof *seen);
+    AUTO_FREE bool *seen = mem_zeroed(option_count, sizeof *seen);
     vec_for_each (setting, &statement->settings) {
         const size_t index = (size_t)(setting->option - option_table);
         if (!apply_setting(options, setting, !seen[index], err))

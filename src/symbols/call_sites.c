@@ -73,7 +73,7 @@ static void find_callers(const struct profile *p, uint32_t mapping, index_vec *c
 {
     AUTO_FREE struct {
         bool as_caller, as_callee;
-    } *used = xcalloc(p->locations.len, sizeof *used);
+    } *used = mem_zeroed(p->locations.len, sizeof *used);
     for (size_t i = 0; i < p->samples.len && callers->len < ENOUGH_CALLERS; i++) {
         const struct span stack = p->samples.items[i].stack;
         for (uint32_t at = stack.first + 1; at < stack.first + stack.count; at++) {

@@ -3,8 +3,6 @@
 
 #include "symbols/demangle.h"
 
-/* Keeps out libiberty.h, whose xmalloc() is not ours. The demanglers do not call it. */
-#define LIBIBERTY_H
 #include <libiberty/demangle.h>
 
 /* A mangled name can refer back to its own parts, so a short one may stand for terabytes. */
@@ -156,7 +154,7 @@ static bool print_cxx(const char *symbol, enum demangling style, bool pruned, st
  */
 static bool has_countless_lifetimes(const char *symbol, struct out *scratch)
 {
-    AUTO_FREE char *probe = xstrdup(symbol);
+    AUTO_FREE char *probe = mem_strdup(symbol);
     for (char *g = probe; (g = strchr(g + 1, 'G'));)
         if (strchr("FD", g[-1]) && isalnum((unsigned char)g[1]) && isalnum((unsigned char)g[2]))
             *g = 'Z';

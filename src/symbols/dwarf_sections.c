@@ -2,8 +2,8 @@
 
 #include <gelf.h>
 
-#include "symbols/inflate.h"
 #include "util/dynlib.h"
+#include "util/flate.h"
 #include "util/parallel.h"
 
 /* clang-format off */
@@ -77,7 +77,7 @@ static void inflate_sections(void *context, unsigned worker, size_t begin, size_
     (void)worker;
     struct inflation *const plan = context;
     for (struct inflation *section = plan + begin; section < plan + end; section++) {
-        section->bytes = xmalloc(section->size, 1);
+        section->bytes = mem_alloc(section->size, 1);
         if (!inflate_exactly(section->packed, section->bytes, section->size)) {
             free(section->bytes);
             section->bytes = NULL;
@@ -96,7 +96,7 @@ static void move_discarded_lines(struct elf_file *file, Elf_Scn *scn)
     if (!data || !data->d_buf ||
         !str_find((struct str){data->d_buf, data->d_size}, set_address_to_zero))
         return;
-    char *const copy = memcpy(xmalloc(data->d_size, 1), data->d_buf, data->d_size);
+    char *const copy = memcpy(mem_alloc(data->d_size, 1), data->d_buf, data->d_size);
     char *const end = copy + data->d_size;
     for (char *at = copy; (at = (char *)str_find(str_between(at, end), set_address_to_zero));) {
         at += set_address_to_zero.len;

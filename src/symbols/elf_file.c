@@ -136,8 +136,8 @@ struct elf_file *elf_file_create(const char *path, struct error *err)
         error_set(err, "%s", strerror(errno));
         return NULL;
     }
-    struct elf_file *file = xmalloc(1, sizeof *file);
-    *file = (struct elf_file){.path = xstrdup(path), .fd = fd};
+    struct elf_file *file = mem_alloc(1, sizeof *file);
+    *file = (struct elf_file){.path = mem_strdup(path), .fd = fd};
     if (!read_headers(file, err))
         elf_file_destroy(&file);
     return file;

@@ -30,7 +30,7 @@ void frame_table_init(struct frame_table *table, const uint64_t *addresses, size
         if (!distinct || *address != table->addresses.items[distinct - 1])
             table->addresses.items[distinct++] = *address;
     table->addresses.len = distinct;
-    table->stacks = xcalloc(distinct, sizeof *table->stacks);
+    table->stacks = mem_zeroed(distinct, sizeof *table->stacks);
 }
 
 void frame_table_deinit(struct frame_table *table)

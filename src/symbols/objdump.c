@@ -62,7 +62,7 @@ static char *choose_program(uint16_t machine, const char *tools)
 {
     struct utsname host;
     const bool native = uname(&host) == 0 && strcmp(host.machine, machine_name(machine)) == 0;
-    AUTO_FREE char *cross = xasprintf("%s-linux-gnu-objdump", machine_name(machine));
+    AUTO_FREE char *cross = mem_printf("%s-linux-gnu-objdump", machine_name(machine));
     const char *const names[] = {native ? "objdump" : cross, "llvm-objdump", "objdump"};
     CLEANUP(string_list_deinit) string_list folders = {0};
     add_tool_folders(&folders, str_of(tools ? tools : getenv("PPROF_TOOLS")));
@@ -70,13 +70,13 @@ static char *choose_program(uint16_t machine, const char *tools)
         for (size_t i = 0; i < COUNT_OF(names); i++) {
             AUTO_FREE char *path = path_join(str_of(*folder), str_of(names[i]));
             if (process_exists(path))
-                return xstrdup(path);
+                return mem_strdup(path);
         }
     }
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (process_exists(names[i]))
-            return xstrdup(names[i]);
-    return xstrdup("objdump");
+            return mem_strdup(names[i]);
+    return mem_strdup("objdump");
 }
 
 static void start_runs(void *context, unsigned worker, size_t begin, size_t end)
@@ -84,8 +84,8 @@ static void start_runs(void *context, unsigned worker, size_t begin, size_t end)
     (void)worker;
     const struct job *job = context;
     for (struct run *run = job->runs.items + begin; run < job->runs.items + end; run++) {
-        AUTO_FREE char *start = xasprintf("--start-address=%#jx", (uintmax_t)run->start);
-        AUTO_FREE char *stop = xasprintf("--stop-address=%#jx", (uintmax_t)run->end);
+        AUTO_FREE char *start = mem_printf("--start-address=%#jx", (uintmax_t)run->start);
+        AUTO_FREE char *stop = mem_printf("--stop-address=%#jx", (uintmax_t)run->end);
         const char *syntax = job->intel_syntax ? "-Mintel" : NULL;
         const char *argv[] = {job->program,
                               "--disassemble",
@@ -99,7 +99,7 @@ static void start_runs(void *context, unsigned worker, size_t begin, size_t end)
                               NULL};
         struct error err;
         if (!process_capture((struct command){argv, .package = "binutils"}, &run->output, &err))
-            run->failure = xstrdup(err.message);
+            run->failure = mem_strdup(err.message);
     }
 }
 
@@ -135,7 +135,7 @@ bool objdump_disassemble(const struct elf_file *file, const symbol_vec *function
 {
     AUTO_FREE char *program = choose_program(file->machine, options->tools);
     /* A name that starts with '-' or '@' would be read as options. */
-    AUTO_FREE char *path = xasprintf("%s%s", file->path[0] == '/' ? "" : "./", file->path);
+    AUTO_FREE char *path = mem_printf("%s%s", file->path[0] == '/' ? "" : "./", file->path);
     const bool is_x86 = file->machine == EM_X86_64 || file->machine == EM_386;
     struct job job = {program, path, options->intel_syntax && is_x86};
     vec_for_each (function, functions) {

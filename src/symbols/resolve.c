@@ -132,7 +132,7 @@ static void add_addresses(const struct use *use, const struct binary *binary,
 
 static void note_problem(const struct use *use, const struct error *err)
 {
-    use->wanted->problem = xstrdup(err->message);
+    use->wanted->problem = mem_strdup(err->message);
     /* These would otherwise pass in silence, as every address may well have a name. */
     if (use->wanted->opened || use->resolver->mode->force)
         notice_once(err->message);
@@ -212,7 +212,7 @@ static void resolver_deinit(struct resolver *r)
 void resolve_addresses(struct profile *profiles, size_t count, const struct symbol_mode *mode,
                        bool quiet)
 {
-    AUTO_FREE struct resolver *resolvers = xmalloc(count, sizeof *resolvers);
+    AUTO_FREE struct resolver *resolvers = mem_alloc(count, sizeof *resolvers);
     for (size_t i = 0; i < count; i++) {
         resolvers[i] = (struct resolver){&profiles[i], mode};
         collect_wanted(&resolvers[i]);

@@ -21,7 +21,10 @@ typedef int debuginfod_finder(struct debuginfod_client *client, const unsigned c
 debuginfod_finder debuginfod_find_debuginfo, debuginfod_find_executable;
 
 #define DEBUGINFOD_FUNCTIONS(F)                                                                    \
-    F(debuginfod_begin) F(debuginfod_end) F(debuginfod_find_debuginfo) F(debuginfod_find_executable)
+    F(debuginfod_begin)                                                                            \
+    F(debuginfod_end)                                                                              \
+    F(debuginfod_find_debuginfo)                                                                   \
+    F(debuginfod_find_executable)
 DYNLIB(debuginfod, "libdebuginfod.so.1", "libdebuginfod1", DEBUGINFOD_FUNCTIONS);
 
 void notice_once(const char *text)
@@ -67,7 +70,7 @@ static bool is_fit_for_path(const char *build_id)
 
 void search_folders(string_list *folders)
 {
-    AUTO_FREE char *standard = xasprintf("%s/pprof/binaries", str_of(getenv("HOME")).ptr);
+    AUTO_FREE char *standard = mem_printf("%s/pprof/binaries", str_of(getenv("HOME")).ptr);
     struct str rest = str_of(getenv("PPROF_BINARY_PATH"));
     if (!rest.len)
         rest = str_of(standard);
@@ -98,17 +101,17 @@ static void add_binary_paths(string_list *paths, const char *folder, struct str 
     const char *base = path_base(path).ptr;
     AUTO_FREE char *dir = str_dup(path_dir(path));
     if (is_fit_for_path(id)) {
-        vec_push(paths, xasprintf("%s/%s/%s", folder, id, base));
+        vec_push(paths, mem_printf("%s/%s/%s", folder, id, base));
         add_folder_entries(paths, folder, id);
-        vec_push(paths, xasprintf("%s%s/%s", folder, path.ptr, id));
-        vec_push(paths, xasprintf("%s/%.2s/%s.debug", folder, id, id + 2));
+        vec_push(paths, mem_printf("%s%s/%s", folder, path.ptr, id));
+        vec_push(paths, mem_printf("%s/%.2s/%s.debug", folder, id, id + 2));
     }
     if (path.len > 1) {
-        vec_push(paths, xasprintf("%s/%s", folder, base));
-        vec_push(paths, xasprintf("%s%s", folder, path.ptr));
-        vec_push(paths, xasprintf("%s%s.debug", folder, path.ptr));
-        vec_push(paths, xasprintf("%s%s/.debug/%s.debug", folder, dir, base));
-        vec_push(paths, xasprintf("%s" SYSTEM_DEBUG_FOLDER "%s.debug", folder, path.ptr));
+        vec_push(paths, mem_printf("%s/%s", folder, base));
+        vec_push(paths, mem_printf("%s%s", folder, path.ptr));
+        vec_push(paths, mem_printf("%s%s.debug", folder, path.ptr));
+        vec_push(paths, mem_printf("%s%s/.debug/%s.debug", folder, dir, base));
+        vec_push(paths, mem_printf("%s" SYSTEM_DEBUG_FOLDER "%s.debug", folder, path.ptr));
     }
 }
 
@@ -148,11 +151,11 @@ static void add_linked_paths(string_list *paths, const string_list *folders, con
     AUTO_FREE char *name = str_dup(link);
     AUTO_FREE char *real = realpath(binary, NULL);
     AUTO_FREE char *dir = str_dup(path_dir(str_of(real ? real : binary)));
-    vec_push(paths, xasprintf("%s/%s", dir, name));
-    vec_push(paths, xasprintf("%s/.debug/%s", dir, name));
+    vec_push(paths, mem_printf("%s/%s", dir, name));
+    vec_push(paths, mem_printf("%s/.debug/%s", dir, name));
     vec_for_each (folder, folders) {
-        vec_push(paths, xasprintf("%s/%s", *folder, name));
-        vec_push(paths, xasprintf("%s%s/%s", *folder, dir, name));
+        vec_push(paths, mem_printf("%s/%s", *folder, name));
+        vec_push(paths, mem_printf("%s%s/%s", *folder, dir, name));
     }
 }
 
@@ -164,8 +167,8 @@ struct elf_file *search_debug_file(const struct elf_file *binary, const char *bu
     if (is_fit_for_path(build_id)) {
         vec_for_each (folder, &folders) {
             vec_push(&paths,
-                     xasprintf("%s/.build-id/%.2s/%s.debug", *folder, build_id, build_id + 2));
-            vec_push(&paths, xasprintf("%s/%.2s/%s.debug", *folder, build_id, build_id + 2));
+                     mem_printf("%s/.build-id/%.2s/%s.debug", *folder, build_id, build_id + 2));
+            vec_push(&paths, mem_printf("%s/%.2s/%s.debug", *folder, build_id, build_id + 2));
         }
     }
     const struct str link = binary ? elf_file_section(binary, ".gnu_debuglink").bytes : STR("");

@@ -48,7 +48,7 @@ static char *find_goroot(struct str setting)
                                         "/snap/go/current"};
     for (size_t i = 0; i < COUNT_OF(usual); i++)
         if (folder_holds(str_of(usual[i]), STR("src/runtime")))
-            return xstrdup(usual[i]);
+            return mem_strdup(usual[i]);
     return NULL;
 }
 
@@ -216,7 +216,7 @@ static bool is_standard_package(struct str path)
         " sync syscall testing text time unicode unique unsafe vendor weak ";
     struct str first, others;
     const bool has_folder = str_cut(path, '/', &first, &others);
-    AUTO_FREE char *word = xasprintf(" %.*s ", STR_ARG(first));
+    AUTO_FREE char *word = mem_printf(" %.*s ", STR_ARG(first));
     return has_folder && strstr(folders, word);
 }
 
@@ -268,8 +268,8 @@ bool source_places_list(const struct source_places *places, struct str recorded,
     rest = recorded;
     if (skip_past(&rest, STR("cargo/git/checkouts/"))) {
         if (places->cargo_home)
-            vec_push(paths, xasprintf("%s/git/checkouts/%.*s", places->cargo_home, (int)rest.len,
-                                      rest.ptr));
+            vec_push(paths, mem_printf("%s/git/checkouts/%.*s", places->cargo_home, (int)rest.len,
+                                       rest.ptr));
         return true;
     }
     if (str_starts_with(recorded, STR("/rustc/")) ||

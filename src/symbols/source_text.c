@@ -20,7 +20,7 @@ int source_read(struct source_file *file, const char *path)
     const int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (fd < 0)
         return errno;
-    char *contents = xmalloc((size_t)status.st_size, 1);
+    char *contents = mem_alloc((size_t)status.st_size, 1);
     const ssize_t size = TEMP_FAILURE_RETRY(read(fd, contents, (size_t)status.st_size));
     const int code = errno;
     close(fd);
@@ -29,7 +29,7 @@ int source_read(struct source_file *file, const char *path)
         return code;
     }
     file->contents = contents;
-    file->path = xstrdup(path);
+    file->path = mem_strdup(path);
     struct str rest = {contents, (size_t)size}, line;
     while (rest.len && str_next_field(&rest, '\n', &line))
         vec_push(&file->lines, str_take(line, line.len - str_ends_with(line, STR("\r"))));

@@ -39,15 +39,15 @@ struct search {
 static char *working_directory(void)
 {
     char *folder = getcwd(NULL, 0);
-    return folder ? folder : xstrdup(".");
+    return folder ? folder : mem_strdup(".");
 }
 
 struct source_finder *source_finder_create(const char *source_path, const char *trim_path)
 {
-    struct source_finder *finder = xcalloc(1, sizeof *finder);
+    struct source_finder *finder = mem_zeroed(1, sizeof *finder);
     finder->trim_path = str_of(trim_path);
     finder->has_source_path = source_path;
-    finder->search_path = source_path ? xstrdup(source_path) : working_directory();
+    finder->search_path = source_path ? mem_strdup(source_path) : working_directory();
     pool_init(&finder->names);
     return finder;
 }
@@ -87,7 +87,7 @@ static const char *reason(int code)
 
 static void note_place(struct search *s, const char *before, const char *place, const char *after)
 {
-    AUTO_FREE char *entry = xasprintf("; %s%s%s;", before, place, after);
+    AUTO_FREE char *entry = mem_printf("; %s%s%s;", before, place, after);
     if (!s->looked.len)
         out_char(&s->looked, ';');
     if (!str_find(out_contents(&s->looked), str_of(entry)))
@@ -97,7 +97,7 @@ static void note_place(struct search *s, const char *before, const char *place, 
 static bool try_path(struct search *s, const char *path)
 {
     const int code = read_file(s, path);
-    AUTO_FREE char *why = xasprintf(" (%s)", reason(code));
+    AUTO_FREE char *why = mem_printf(" (%s)", reason(code));
     note_place(s, "at ", path, code == ENOENT ? "" : why);
     return code == 0;
 }
@@ -164,10 +164,10 @@ static bool try_project(struct search *s, struct str path, size_t least)
         return false;
     if (!match.rival.len)
         return try_path(s, match.file.ptr);
-    s->file->advice = xasprintf("%.*s could be %s or %s; to choose, give -source_path=DIR, where "
-                                "the file is, and -trim_path=%.*s",
-                                STR_ARG(s->recorded), match.file.ptr, match.rival.ptr,
-                                STR_ARG(path_dir(s->recorded)));
+    s->file->advice = mem_printf("%.*s could be %s or %s; to choose, give -source_path=DIR, where "
+                                 "the file is, and -trim_path=%.*s",
+                                 STR_ARG(s->recorded), match.file.ptr, match.rival.ptr,
+                                 STR_ARG(path_dir(s->recorded)));
     return false;
 }
 
@@ -233,15 +233,15 @@ static void explain(struct search *s, struct str trimmed)
         const int code =
             s->finder->total_size > MAX_TOTAL_SIZE ? ENOMEM : source_read(&unread, name);
         const char *why = reason(code ? code : ENOENT);
-        file->problem = xasprintf("open %s: %c%s", name, tolower((unsigned char)why[0]), why + 1);
+        file->problem = mem_printf("open %s: %c%s", name, tolower((unsigned char)why[0]), why + 1);
     } else {
         file->problem =
-            xasprintf("could not find file %s on path %s", name, s->finder->search_path);
+            mem_printf("could not find file %s on path %s", name, s->finder->search_path);
     }
     if (!file->advice)
-        file->advice = xasprintf("cannot find %.*s; looked%s -source_path=DIR says where it is",
-                                 STR_ARG(s->recorded),
-                                 s->looked.len ? out_contents(&s->looked).ptr + 1 : " nowhere;");
+        file->advice = mem_printf("cannot find %.*s; looked%s -source_path=DIR says where it is",
+                                  STR_ARG(s->recorded),
+                                  s->looked.len ? out_contents(&s->looked).ptr + 1 : " nowhere;");
 }
 
 const struct source_file *source_find(struct source_finder *finder, struct str recorded)
@@ -249,7 +249,7 @@ const struct source_file *source_find(struct source_finder *finder, struct str r
     const string_id id = pool_intern(&finder->names, recorded.len ? recorded : STR("?"));
     if (id <= finder->files.len)
         return finder->files.items[id - 1];
-    struct search s = {finder, xcalloc(1, sizeof *s.file), recorded};
+    struct search s = {finder, mem_zeroed(1, sizeof *s.file), recorded};
     vec_push(&finder->files, s.file);
     const struct str trimmed =
         path_trimmed(recorded, finder->trim_path, str_of(finder->search_path));

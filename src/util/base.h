@@ -37,14 +37,14 @@ struct span {
 _Noreturn void out_of_memory(void);
 
 /* These check `count * size` for overflow and never return NULL. */
-void *xmalloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
-void *xcalloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
-void *xrealloc(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
-char *xstrdup(const char *text) __attribute__((malloc, returns_nonnull));
-char *xasprintf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+void *mem_alloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *mem_zeroed(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+char *mem_strdup(const char *text) __attribute__((malloc, returns_nonnull));
+char *mem_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
 /* A hint that megabytes are about to be allocated, which makes that cheaper. */
-void memory_expect_much(void);
+void mem_expect_much(void);
 
 /* `count` indices, each NO_INDEX. */
 uint32_t *new_index_map(size_t count) __attribute__((malloc, returns_nonnull));

@@ -47,7 +47,7 @@ void out_make_room(struct out *out, size_t size)
         return;
     const size_t least = out->streaming ? STREAM_BUFFER_SIZE : 256;
     out->cap = MAX(MAX(out->len + size + 1, out->cap * 2), least);
-    out->data = xrealloc(out->data, out->cap, 1);
+    out->data = mem_resize(out->data, out->cap, 1);
 }
 
 void out_vprintf(struct out *out, const char *format, va_list args)

@@ -18,7 +18,7 @@ static mode_t default_mode(void)
 /* Where a chain of symbolic links ends, whether or not a file is there yet. */
 static char *follow_links(const char *path)
 {
-    char *current = xstrdup(path), link[PATH_MAX];
+    char *current = mem_strdup(path), link[PATH_MAX];
     ssize_t length;
     for (int hops = 0; hops < 40 && (length = readlink(current, link, sizeof link)) > 0; hops++) {
         const struct str target = {link, (size_t)length};

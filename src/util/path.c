@@ -25,8 +25,8 @@ struct str path_dir(struct str path)
 char *path_join(struct str directory, struct str name)
 {
     const char *slash = str_ends_with(directory, STR("/")) ? "" : "/";
-    return xasprintf("%.*s%s%.*s", (int)directory.len, directory.ptr, slash, (int)name.len,
-                     name.ptr);
+    return mem_printf("%.*s%s%.*s", (int)directory.len, directory.ptr, slash, (int)name.len,
+                      name.ptr);
 }
 
 struct str path_clean(struct str path, struct out *scratch)

@@ -92,7 +92,7 @@ static pcre2_code *compile(struct str source, uint32_t options, struct error *er
 static struct pattern *create(struct str source, struct str shown, const struct pool *strings,
                               struct error *err)
 {
-    struct pattern *pattern = xcalloc(1, sizeof *pattern);
+    struct pattern *pattern = mem_zeroed(1, sizeof *pattern);
     pattern->strings = strings;
     /* The prefix makes the DFA try every starting point in one pass. */
     AUTO_OUT struct out one_pass = {0};

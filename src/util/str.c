@@ -19,7 +19,7 @@ struct str str_trim(struct str s)
 
 char *str_dup(struct str s)
 {
-    char *copy = memcpy(xmalloc(s.len + 1, 1), s.ptr, s.len);
+    char *copy = memcpy(mem_alloc(s.len + 1, 1), s.ptr, s.len);
     copy[s.len] = '\0';
     return copy;
 }

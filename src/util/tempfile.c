@@ -57,7 +57,7 @@ const char *tempfile_directory(void)
 bool tempfile_create(struct tempfile *file, const char *directory, const char *prefix,
                      const char *suffix, struct error *err)
 {
-    char *path = xasprintf("%s/%sXXXXXX%s", directory, prefix, suffix);
+    char *path = mem_printf("%s/%sXXXXXX%s", directory, prefix, suffix);
     sigset_t fatal, before;
     catch_fatal_signals(&fatal);
     pthread_sigmask(SIG_BLOCK, &fatal, &before);

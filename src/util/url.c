@@ -114,7 +114,7 @@ static bool may_have_password(const char *name)
 char *url_shown(const char *name)
 {
     if (!url_recognizes(name) && !may_have_password(name))
-        return xstrdup(name);
+        return mem_strdup(name);
     const struct url url = split(name);
     AUTO_OUT struct out text = {0};
     out_str(&text, str_between(name, url.credentials.ptr));
@@ -193,8 +193,8 @@ char *url_symbol_path(const struct url *url)
     for (size_t i = 0; i < COUNT_OF(gperftools); i++)
         plain |= str_ends_with(url->path, str_of(gperftools[i]));
     const char *slash = memrchr(url->path.ptr, '/', url->path.len - 1);
-    return xasprintf("%.*s/%s", (int)(slash - url->path.ptr), url->path.ptr,
-                     plain ? "symbol" : "symbolz");
+    return mem_printf("%.*s/%s", (int)(slash - url->path.ptr), url->path.ptr,
+                      plain ? "symbol" : "symbolz");
 }
 
 bool url_is_local(const struct url *url)

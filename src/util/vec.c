@@ -8,7 +8,7 @@ void *vec_grow(void *items, size_t len, size_t *cap, size_t extra, size_t item_s
     /* An array that has reached a megabyte tends to go on, and room that is never used is free. */
     const size_t factor = *cap * item_size >> 20 == 1 ? 8 : 2;
     *cap = MAX(MAX(len + extra + 1, *cap * factor), 8);
-    void *grown = xrealloc(borrowed ? NULL : items, *cap, item_size);
+    void *grown = mem_resize(borrowed ? NULL : items, *cap, item_size);
     if (borrowed && len)
         memcpy(grown, items, len * item_size);
     return grown;
@@ -16,7 +16,7 @@ void *vec_grow(void *items, size_t len, size_t *cap, size_t extra, size_t item_s
 
 void string_list_add(string_list *list, const char *text)
 {
-    vec_push(list, xstrdup(text));
+    vec_push(list, mem_strdup(text));
 }
 
 void string_list_deinit(string_list *list)

@@ -40,7 +40,7 @@ static bool open_socket(struct listener *listener, int64_t port, struct error *e
 {
     /* "localhost" may resolve to ::1 first, but every client also tries 127.0.0.1. */
     const char *host = strcmp(listener->host, "localhost") == 0 ? "127.0.0.1" : listener->host;
-    AUTO_FREE char *service = xasprintf("%d", (int)port);
+    AUTO_FREE char *service = mem_printf("%d", (int)port);
     struct addrinfo *found;
     const int status =
         getaddrinfo(host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
@@ -66,7 +66,7 @@ static bool describe_socket(struct listener *listener, struct error *err)
         return fail(err, "the socket has no address");
     listener->loopback = reach_of(address) == LOOPBACK;
     const char *host = reach_of(address) == ANY_INTERFACE ? "localhost" : listener->host;
-    listener->url = xasprintf(strchr(host, ':') ? "http://[%s]:%s" : "http://%s:%s", host, port);
+    listener->url = mem_printf(strchr(host, ':') ? "http://[%s]:%s" : "http://%s:%s", host, port);
     return true;
 }
 

@@ -16,7 +16,9 @@
     F(MHD_lookup_connection_value)                                                                 \
     F(MHD_get_connection_values_n)                                                                 \
     F(MHD_create_response_from_buffer)                                                             \
-    F(MHD_add_response_header) F(MHD_queue_response) F(MHD_destroy_response)
+    F(MHD_add_response_header)                                                                     \
+    F(MHD_queue_response)                                                                          \
+    F(MHD_destroy_response)
 DYNLIB(mhd, "libmicrohttpd.so.12", "libmicrohttpd12", MHD_FUNCTIONS);
 
 enum {
@@ -78,10 +80,10 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, struct r
         mhd.MHD_create_response_from_buffer(body.len, (void *)body.ptr, MHD_RESPMEM_MUST_COPY);
     if (!reply)
         return MHD_NO;
-    AUTO_FREE char *policy = xasprintf("%s; frame-ancestors 'none'",
-                                       response->policy ? response->policy : "default-src 'none'");
+    AUTO_FREE char *policy = mem_printf("%s; frame-ancestors 'none'",
+                                        response->policy ? response->policy : "default-src 'none'");
     AUTO_FREE char *disposition =
-        response->file_name ? xasprintf("attachment; filename=%s", response->file_name) : NULL;
+        response->file_name ? mem_printf("attachment; filename=%s", response->file_name) : NULL;
     const char *const headers[][2] = {
         {"Content-Type", response->type},
         {"Content-Disposition", disposition},

@@ -115,7 +115,7 @@ static bool write_nodes(const struct route *route, const struct parameters *para
             pattern_create(str_of(parameters->pattern), &nodes->strings, err);
         if (!pattern)
             return false;
-        chosen = xmalloc(nodes->list.len, sizeof *chosen);
+        chosen = mem_alloc(nodes->list.len, sizeof *chosen);
         for (uint32_t node = 0; node < nodes->list.len; node++)
             chosen[node] = pattern_matches(pattern, nodes_label(nodes, node));
     }
@@ -162,7 +162,7 @@ static void answer_page(const struct site *site, struct response *response)
     uint64_t random[2];
     if (getrandom(random, sizeof random, 0) != sizeof random)
         abort(); /* so small a request cannot fail */
-    AUTO_FREE char *nonce = xasprintf("%016jx%016jx", (uintmax_t)random[0], (uintmax_t)random[1]);
+    AUTO_FREE char *nonce = mem_printf("%016jx%016jx", (uintmax_t)random[0], (uintmax_t)random[1]);
     AUTO_OUT struct out data = {0};
     struct json json = {.out = &data};
     json_open(&json, NULL, '{');

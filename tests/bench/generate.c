@@ -30,8 +30,8 @@ static struct line line_in(struct program *p, uint64_t function, uint64_t site)
 {
     const unsigned number = (unsigned)function, package = number / 40;
     AUTO_FREE char *name =
-        xasprintf("example.com/service/pkg%u.(*Type%u).method%u", package, number / 8, number);
-    AUTO_FREE char *file = xasprintf("example.com/service/pkg%u/file%u.go", package, number / 8);
+        mem_printf("example.com/service/pkg%u.(*Type%u).method%u", package, number / 8, number);
+    AUTO_FREE char *file = mem_printf("example.com/service/pkg%u/file%u.go", package, number / 8);
     const string_id name_id = builder_string(&p->builder, str_of(name));
     const int32_t start = (int32_t)(10 + number % 8 * 30);
     const struct function record = {name_id, name_id, builder_string(&p->builder, str_of(file)),
@@ -85,12 +85,12 @@ int main(int argc, char **argv)
     vec_push(&b->profile.mappings,
              (struct mapping){1, 0x400000, UINT32_MAX, 0, builder_string(b, STR("/srv/service")),
                               .has_functions = true});
-    AUTO_FREE uint32_t *stack = xmalloc(2 * depth, sizeof *stack);
+    AUTO_FREE uint32_t *stack = mem_alloc(2 * depth, sizeof *stack);
     for (uint64_t i = 0; i < samples; i++) {
         const size_t length = 1 + random_below(&seed, depth) + random_below(&seed, depth);
         walk(&p, &seed, stack, length);
         AUTO_FREE char *route =
-            xasprintf("/api/%ju", (uintmax_t)(labels ? skewed(&seed, labels) : i));
+            mem_printf("/api/%ju", (uintmax_t)(labels ? skewed(&seed, labels) : i));
         struct label label = {builder_string(b, STR("route")),
                               .text = builder_string(b, str_of(route))};
         const uint32_t set = builder_label_set(b, &label, !labels || random_below(&seed, 3) == 0);

@@ -11,7 +11,7 @@ int main(int argc, char **argv)
         const size_t size = (size_t)ftell(file);
         rewind(file);
         /* Exactly the size, so that a sanitizer sees a read past the end. */
-        AUTO_FREE uint8_t *data = xmalloc(size, 1);
+        AUTO_FREE uint8_t *data = mem_alloc(size, 1);
         CHECK(fread(data, 1, size, file) == size && fclose(file) == 0, "cannot read %s", argv[i]);
         LLVMFuzzerTestOneInput(data, size);
     }

@@ -43,7 +43,7 @@ static bool automaton_matches(const char *text, const char *subject)
     out_repeat(&padded, '#', 3000);
     out_printf(&padded, "%s", subject);
     AUTO_FREE char *shifted =
-        text[0] == '^' && text[1] != '*' ? xasprintf("^#*%s", text + 1) : xstrdup(text);
+        text[0] == '^' && text[1] != '*' ? mem_printf("^#*%s", text + 1) : mem_strdup(text);
     struct error err;
     AUTO_PATTERN struct pattern *pattern = pattern_create(str_of(shifted), NULL, &err);
     CHECK(pattern, "%s", err.message);

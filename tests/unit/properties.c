@@ -77,7 +77,7 @@ static void flats_sum_to_the_total_and_filters_partition_it(uint64_t seed)
         CHECK(sum_of_flats(&profile, &(struct query){.granularity = by, .noinlines = seed % 2}) ==
                   total,
               "seed %d, granularity %d", (int)seed, by);
-    AUTO_FREE char *text = xasprintf("^f%d", (int)seed % 6);
+    AUTO_FREE char *text = mem_printf("^f%d", (int)seed % 6);
     const string_list pattern = {&text, 1, 0};
     const int64_t focused = sum_of_flats(&profile, &(struct query){.focus = pattern});
     const int64_t rest = sum_of_flats(&profile, &(struct query){.ignore = pattern});

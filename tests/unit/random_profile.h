@@ -23,7 +23,7 @@ static inline void random_profile(uint64_t seed, size_t samples, struct profile 
         struct line lines[6];
         const size_t count = random_below(&fixed, 4) ? 1 : random_below(&fixed, COUNT_OF(lines));
         for (size_t j = 0; j < count; j++) {
-            AUTO_FREE char *text = xasprintf("f%d", (int)random_below(&fixed, 60));
+            AUTO_FREE char *text = mem_printf("f%d", (int)random_below(&fixed, 60));
             const string_id name = builder_string(&b, str_of(text));
             const struct function function = {name, name, builder_string(&b, STR("f.c")), 1};
             lines[j] =

@@ -8,9 +8,9 @@ enum { FILE_BRANCHES = 400000, FILE_ROWS = 40000, MAX_FILE_TYPES = 16 };
 
 char *page_policy(const char *nonce)
 {
-    return xasprintf("default-src 'none'; script-src 'nonce-%s'; style-src 'nonce-%s'; "
-                     "img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'",
-                     nonce, nonce);
+    return mem_printf("default-src 'none'; script-src 'nonce-%s'; style-src 'nonce-%s'; "
+                      "img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'",
+                      nonce, nonce);
 }
 
 void page_write(struct out *out, struct str title, struct str data, const char *nonce)
@@ -55,7 +55,7 @@ static void write_comparison(const struct report *report, struct json *json)
 static bool write_sample_type(const struct report *whole, uint32_t column, size_t type_count,
                               struct json *json, struct error *err)
 {
-    AUTO_FREE char *index = xasprintf("%u", column);
+    AUTO_FREE char *index = mem_printf("%u", column);
     struct options options = *whole->options;
     options.query.sample_index = index;
     if (column != whole->view.column)
@@ -97,7 +97,7 @@ bool write_html(struct report *report, struct error *err)
     json_close(&json, ']');
     json_close(&json, '}');
     /* A file is the same on every run, so its nonce comes from its data. */
-    AUTO_FREE char *nonce = xasprintf("%08x", stable_hash(out_contents(&text)));
+    AUTO_FREE char *nonce = mem_printf("%08x", stable_hash(out_contents(&text)));
     page_write(report->out, profile_title(data), out_contents(&text), nonce);
     return true;
 }

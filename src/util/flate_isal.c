@@ -1,11 +1,11 @@
 #include <isa-l/igzip_lib.h>
 
-#include "profile/deflate.h"
+#include "util/flate.h"
 
 void deflate_piece(struct str input, bool last, struct out *out)
 {
-    AUTO_FREE struct isal_zstream *z = xmalloc(1, sizeof *z);
-    AUTO_FREE uint8_t *workspace = xmalloc(ISAL_DEF_LVL2_DEFAULT, 1);
+    AUTO_FREE struct isal_zstream *z = mem_alloc(1, sizeof *z);
+    AUTO_FREE uint8_t *workspace = mem_alloc(ISAL_DEF_LVL2_DEFAULT, 1);
     isal_deflate_stateless_init(z);
     z->level = 2;
     z->level_buf = workspace;
@@ -20,4 +20,16 @@ void deflate_piece(struct str input, bool last, struct out *out)
     if (isal_deflate_stateless(z) != COMP_OK)
         abort();
     out->len -= z->avail_out;
+}
+
+bool inflate_exactly(struct str packed, void *bytes, uint32_t size)
+{
+    AUTO_FREE struct inflate_state *z = mem_alloc(1, sizeof *z);
+    isal_inflate_init(z);
+    z->crc_flag = ISAL_ZLIB;
+    z->next_in = (uint8_t *)packed.ptr;
+    z->avail_in = (uint32_t)MIN(packed.len, UINT32_MAX);
+    z->next_out = bytes;
+    z->avail_out = size;
+    return isal_inflate_stateless(z) == ISAL_DECOMP_OK && z->total_out == size;
 }

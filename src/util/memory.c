@@ -26,12 +26,12 @@ static void *checked(void *block)
     return block;
 }
 
-void *xmalloc(size_t count, size_t size)
+void *mem_alloc(size_t count, size_t size)
 {
-    return xrealloc(NULL, count, size);
+    return mem_resize(NULL, count, size);
 }
 
-void *xcalloc(size_t count, size_t size)
+void *mem_zeroed(size_t count, size_t size)
 {
     return checked(calloc(MAX(count, 1), MAX(size, 1)));
 }
@@ -60,13 +60,13 @@ static void grow_heap(void)
 #endif
 }
 
-void memory_expect_much(void)
+void mem_expect_much(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, grow_heap);
 }
 
-void *xrealloc(void *block, size_t count, size_t size)
+void *mem_resize(void *block, size_t count, size_t size)
 {
     if (__builtin_mul_overflow(count, size, &size) || size > PTRDIFF_MAX)
         out_of_memory();
@@ -86,12 +86,12 @@ void *xrealloc(void *block, size_t count, size_t size)
     return large;
 }
 
-char *xstrdup(const char *text)
+char *mem_strdup(const char *text)
 {
     return checked(strdup(text));
 }
 
-char *xasprintf(const char *format, ...)
+char *mem_printf(const char *format, ...)
 {
     char *text;
     va_list args;
@@ -103,5 +103,5 @@ char *xasprintf(const char *format, ...)
 
 uint32_t *new_index_map(size_t count)
 {
-    return memset(xmalloc(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
+    return memset(mem_alloc(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
 }

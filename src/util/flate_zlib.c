@@ -1,7 +1,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "profile/deflate.h"
+#include "util/flate.h"
 
 /* Stacks compress poorly at any level, so a quick one loses little. */
 enum { LEVEL = 2 };
@@ -17,4 +17,11 @@ void deflate_piece(struct str input, bool last, struct out *out)
     deflate(&z, last ? Z_FINISH : Z_SYNC_FLUSH);
     out->len -= z.avail_out;
     deflateEnd(&z);
+}
+
+bool inflate_exactly(struct str packed, void *bytes, uint32_t size)
+{
+    uLongf length = size;
+    return uncompress(bytes, &length, (const Bytef *)packed.ptr, packed.len) == Z_OK &&
+           length == size;
 }

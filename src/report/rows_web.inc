@@ -1,6 +1,0 @@
-{"flame", NULL, "A flame graph as text", .write = write_flame, .common = true},
-{"flamegraph", NULL, "A flame graph as one interactive SVG file", .write = write_flamegraph,
- .extension = "svg", .common = true},
-{"folded", NULL, "One line for each stack, as flame graph tools read", .write = write_folded},
-{"html", NULL, "The web interface as one HTML file", .write = write_html, .extension = "html",
- .may_compare = true},
