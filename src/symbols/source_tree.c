@@ -40,7 +40,7 @@ static unsigned char entry_type(DIR *folder, const struct dirent *entry)
     struct stat status;
     if (entry->d_type == DT_UNKNOWN &&
         fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-        return IFTODT(status.st_mode);
+        return (unsigned char)IFTODT(status.st_mode);
     return entry->d_type;
 }
 
