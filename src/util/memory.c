@@ -3,13 +3,15 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "util/tempfile.h"
 
-enum { HUGE_PAGE_SIZE = 2 << 20, HUGE_HEAP_SIZE = 16 << 20 };
+enum { HUGE_PAGE_SIZE = 2 << 20, HUGE_HEAP_SIZE = 16 << 20, SLOW_FAULT_NANOS = 500000 };
 
 void out_of_memory(void)
 {
@@ -37,53 +39,66 @@ void *mem_zeroed(size_t count, size_t size)
 }
 
 /*
- * Page faults would be a quarter of the time on a large profile, and a huge page takes one fault
- * for 512. Small blocks share a heap of huge pages; large ones are aligned to get their own.
+ * Page faults are a fifth of the time on a large profile, and a huge page takes one fault for 512.
+ * So small blocks share a heap of huge pages, and middling ones are aligned to get their own. The
+ * largest gain nothing: they fill while another core inflates.
  */
-static void prefer_huge_pages(void *block, size_t size)
+static atomic_bool use_huge_pages;
+
+static bool advise(void *block, size_t size, int advice)
 {
     const size_t lead = (uintptr_t)block % (size_t)getpagesize();
-    (void)madvise((char *)block - lead, lead + size, MADV_HUGEPAGE);
+    return madvise((char *)block - lead, lead + size, advice) == 0;
 }
 
-static void grow_heap(void)
+/* A virtual machine that returns idle memory to its host makes huge pages the dearer kind. */
+static bool first_touch_is_quick(volatile char *page)
+{
+    struct timespec before, after;
+    clock_gettime(CLOCK_MONOTONIC, &before);
+    *page = 0;
+    clock_gettime(CLOCK_MONOTONIC, &after);
+    return (after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec <
+           SLOW_FAULT_NANOS;
+}
+
+static void try_huge_pages(void)
 {
 #ifdef M_TOP_PAD
-    mallopt(M_MMAP_THRESHOLD, HUGE_PAGE_SIZE);
     mallopt(M_TRIM_THRESHOLD, 2 * HUGE_HEAP_SIZE);
-    mallopt(M_TOP_PAD, HUGE_HEAP_SIZE);
-    char *const start = sbrk(0);
-    void *volatile block = malloc(HUGE_PAGE_SIZE / 2); /* more than the heap has free */
-    prefer_huge_pages(start, (size_t)((char *)sbrk(0) - start));
-    free(block);
-    mallopt(M_TOP_PAD, HUGE_PAGE_SIZE / 16);
+    mallopt(M_MMAP_THRESHOLD, 2 * HUGE_HEAP_SIZE);
+    char *const heap = malloc(HUGE_HEAP_SIZE);
+    mallopt(M_MMAP_THRESHOLD, HUGE_PAGE_SIZE);
+    if (heap && advise(heap, HUGE_HEAP_SIZE, MADV_HUGEPAGE)) {
+        use_huge_pages = first_touch_is_quick(heap + HUGE_PAGE_SIZE);
+        if (!use_huge_pages)
+            advise(heap, HUGE_HEAP_SIZE, MADV_NOHUGEPAGE);
+    }
+    free(heap);
 #endif
 }
 
 void mem_expect_much(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, grow_heap);
+    pthread_once(&once, try_huge_pages);
 }
 
 void *mem_resize(void *block, size_t count, size_t size)
 {
-    if (__builtin_mul_overflow(count, size, &size) || size > PTRDIFF_MAX)
+    if (__builtin_mul_overflow(count, size, &size))
         out_of_memory();
-    if (likely(size < HUGE_PAGE_SIZE))
+    if (likely(size < HUGE_PAGE_SIZE) || size > HUGE_HEAP_SIZE || !use_huge_pages)
         return checked(realloc(block, MAX(size, 1)));
-    /* realloc() moves a block that is already large without copying it. */
-    const size_t old_size = block ? malloc_usable_size(block) : 0;
     const size_t rounded = (size + HUGE_PAGE_SIZE - 1) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE;
-    const bool was_small = old_size < HUGE_PAGE_SIZE;
-    void *large =
-        checked(was_small ? aligned_alloc(HUGE_PAGE_SIZE, rounded) : realloc(block, size));
-    prefer_huge_pages(large, malloc_usable_size(large));
-    if (was_small && block) {
-        memcpy(large, block, old_size);
+    void *aligned = checked(aligned_alloc(HUGE_PAGE_SIZE, rounded));
+    advise(aligned, rounded, MADV_HUGEPAGE);
+    if (block) {
+        const size_t old_size = malloc_usable_size(block);
+        memcpy(aligned, block, MIN(old_size, size));
         free(block);
     }
-    return large;
+    return aligned;
 }
 
 char *mem_strdup(const char *text)
