@@ -5,8 +5,10 @@ $PPROF, or else that of the `go` on the PATH; without one, only cprof is timed.
 """
 
 import argparse
+import contextlib
 import functools
 import gzip
+import http.client
 import json
 import os
 import re
@@ -15,7 +17,6 @@ import statistics
 import struct
 import subprocess
 import time
-import urllib.request
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,19 +51,35 @@ def run(command: list[str], stdin: bytes = b"") -> float:
     return seconds
 
 
+def connect(port: int) -> http.client.HTTPConnection:
+    """pprof prints its address a moment before it listens."""
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=600)
+    for _ in range(200):
+        with contextlib.suppress(ConnectionRefusedError):
+            connection.connect()
+            break
+        time.sleep(0.05)
+    return connection
+
+
 def refocus(program: str, profile: str, path: str) -> float:
     """The time to serve one view with a new focus, once the server is up."""
     command = [program, "-http=127.0.0.1:", "-no_browser", profile]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
         assert server.stdout
-        address = next(found[0].decode() for line in server.stdout if (found := re.search(rb"http://[\d.]+:\d+", line)))
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        times = []
-        for focus in ("pkg1", "pkg2", "pkg3"):
-            start = time.perf_counter()
-            opener.open(f"{address}{path}?f={focus}").read()
-            times.append(time.perf_counter() - start)
-        server.terminate()
+        try:
+            address = next(found for line in server.stdout if (found := re.search(rb"127.0.0.1:(\d+)", line)))
+            connection = connect(int(address[1]))
+            times = []
+            for focus in ("pkg1", "pkg2", "pkg3"):
+                start = time.perf_counter()
+                connection.request("GET", f"{path}?f={focus}")
+                response = connection.getresponse()
+                response.read()
+                times.append(time.perf_counter() - start)
+                assert response.status == 200, path
+        finally:
+            server.terminate()
     return statistics.median(times)
 
 
