@@ -23,6 +23,7 @@ struct legacy {
     index_vec stack;
     label_vec labels;
     VEC(struct named_frame) named;
+    struct recent_address *recent;
 };
 
 #define AUTO_LEGACY CLEANUP(legacy_deinit)

@@ -13,7 +13,10 @@
 #include "util/flate.h"
 #include "util/parallel.h"
 
-enum { RECORDS_PER_PART = 4096 };
+enum {
+    RECORDS_PER_PART = 4096,
+    MAX_FIELD_SIZE = 12, /* a key, a varint, and a share of the header of a message around them */
+};
 
 struct part;
 typedef void part_packer(const struct profile *p, const struct part *part, struct out *packed);
@@ -38,14 +41,20 @@ static void out_varint(struct out *out, uint64_t value)
     out_char(out, (char)value);
 }
 
-/* Appends `message` as one record of a repeated field of Profile. */
+/*
+ * Appends `message`, which holds at most `numbers` numbers, as one record of a repeated field of
+ * Profile. Asking protobuf-c for the exact size first would take as long as packing does.
+ */
 static void pack_record(struct out *packed, enum profile_field field,
-                        const ProtobufCMessage *message)
+                        const ProtobufCMessage *message, size_t numbers)
 {
-    const size_t size = protobuf_c_message_get_packed_size(message);
+    const size_t start = packed->len;
+    uint8_t *body = (uint8_t *)out_extend(packed, (numbers + 3) * MAX_FIELD_SIZE) + MAX_FIELD_SIZE;
+    const size_t size = protobuf_c_message_pack(message, body);
+    packed->len = start;
     out_varint(packed, field << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED);
     out_varint(packed, size);
-    protobuf_c_message_pack(message, (uint8_t *)out_extend(packed, size));
+    memmove(out_extend(packed, size), body, size);
 }
 
 static void pack_profile(struct out *packed, const Pb__Profile *message)
@@ -67,7 +76,7 @@ static void pack_header(const struct profile *p, const struct part *part, struct
     (void)part;
     vec_for_each (column, &p->columns) {
         Pb__ValueType type = value_type_message(column->type, column->unit);
-        pack_record(packed, FIELD_SAMPLE_TYPE, &type.base);
+        pack_record(packed, FIELD_SAMPLE_TYPE, &type.base, 2);
     }
     AUTO_VEC VEC(int64_t) comments = {0};
     vec_for_each (comment, &p->comments)
@@ -115,7 +124,7 @@ static void pack_samples(const struct profile *p, const struct part *part, struc
         message.value = sample_values(p, i);
         message.n_label = labels.len;
         message.label = label_pointers.items;
-        pack_record(packed, FIELD_SAMPLE, &message.base);
+        pack_record(packed, FIELD_SAMPLE, &message.base, ids.len + p->columns.len + 4 * labels.len);
     }
 }
 
@@ -134,7 +143,7 @@ static void pack_mappings(const struct profile *p, const struct part *part, stru
         message.has_filenames = mapping->has_filenames;
         message.has_line_numbers = mapping->has_line_numbers;
         message.has_inline_frames = mapping->has_inline_frames;
-        pack_record(packed, FIELD_MAPPING, &message.base);
+        pack_record(packed, FIELD_MAPPING, &message.base, 10);
     }
 }
 
@@ -161,7 +170,7 @@ static void pack_locations(const struct profile *p, const struct part *part, str
         message.n_line = lines.len;
         message.line = line_pointers.items;
         message.is_folded = location->folded;
-        pack_record(packed, FIELD_LOCATION, &message.base);
+        pack_record(packed, FIELD_LOCATION, &message.base, 4 + 3 * lines.len);
     }
 }
 
@@ -175,7 +184,7 @@ static void pack_functions(const struct profile *p, const struct part *part, str
         message.system_name = function->system_name;
         message.filename = function->file;
         message.start_line = function->start_line;
-        pack_record(packed, FIELD_FUNCTION, &message.base);
+        pack_record(packed, FIELD_FUNCTION, &message.base, 5);
     }
 }
 
