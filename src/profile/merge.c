@@ -169,7 +169,6 @@ bool merger_finish(struct merger *merger, struct profile *profile, struct error 
         return fail_within(err, "merging %s with the other profiles", merger->first_name);
     const size_t count = profile->samples.len;
     profile_filter_samples(profile, has_a_value, profile);
-    if (profile->samples.len < count)
-        profile_renumber_locations(profile);
+    profile->has_stale_locations = profile->samples.len < count;
     return true;
 }

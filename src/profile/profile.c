@@ -91,4 +91,5 @@ void profile_renumber_locations(struct profile *profile)
     }
     vec_deinit(&profile->locations);
     profile->locations = used;
+    profile->has_stale_locations = false;
 }

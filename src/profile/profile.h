@@ -79,6 +79,8 @@ struct profile {
     struct value_type period_type;
     int64_t period, time_nanos, duration_nanos;
     string_id default_column, drop_frames, keep_frames, doc_url;
+    /* Samples cancelled out in a merge. Only a listing of the locations need care. */
+    bool has_stale_locations;
 };
 
 #define AUTO_PROFILE CLEANUP(profile_deinit)

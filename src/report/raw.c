@@ -191,7 +191,9 @@ static void write_mapping(const struct profile *p, const struct mapping *m, stru
 bool write_raw(struct report *report, struct error *err)
 {
     (void)err;
-    const struct profile *p = &report->view.profile;
+    struct profile *p = &report->view.profile;
+    if (p->has_stale_locations)
+        profile_renumber_locations(p);
     struct out *out = report->out;
     write_header(p, out);
     AUTO_FREE struct id_text *ids = format_ids(p);

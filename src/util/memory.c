@@ -6,12 +6,11 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "util/tempfile.h"
 
-enum { HUGE_PAGE_SIZE = 2 << 20, HUGE_HEAP_SIZE = 16 << 20, SLOW_FAULT_NANOS = 500000 };
+enum { HUGE_PAGE_SIZE = 2 << 20, HUGE_HEAP_SIZE = 16 << 20 };
 
 void out_of_memory(void)
 {
@@ -45,21 +44,10 @@ void *mem_zeroed(size_t count, size_t size)
  */
 static atomic_bool use_huge_pages;
 
-static bool advise(void *block, size_t size, int advice)
+static bool prefer_huge_pages(void *block, size_t size)
 {
     const size_t lead = (uintptr_t)block % (size_t)getpagesize();
-    return madvise((char *)block - lead, lead + size, advice) == 0;
-}
-
-/* A virtual machine that returns idle memory to its host makes huge pages the dearer kind. */
-static bool first_touch_is_quick(volatile char *page)
-{
-    struct timespec before, after;
-    clock_gettime(CLOCK_MONOTONIC, &before);
-    *page = 0;
-    clock_gettime(CLOCK_MONOTONIC, &after);
-    return (after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec <
-           SLOW_FAULT_NANOS;
+    return madvise((char *)block - lead, lead + size, MADV_HUGEPAGE) == 0;
 }
 
 static void try_huge_pages(void)
@@ -69,11 +57,7 @@ static void try_huge_pages(void)
     mallopt(M_MMAP_THRESHOLD, 2 * HUGE_HEAP_SIZE);
     char *const heap = malloc(HUGE_HEAP_SIZE);
     mallopt(M_MMAP_THRESHOLD, HUGE_PAGE_SIZE);
-    if (heap && advise(heap, HUGE_HEAP_SIZE, MADV_HUGEPAGE)) {
-        use_huge_pages = first_touch_is_quick(heap + HUGE_PAGE_SIZE);
-        if (!use_huge_pages)
-            advise(heap, HUGE_HEAP_SIZE, MADV_NOHUGEPAGE);
-    }
+    use_huge_pages = heap && prefer_huge_pages(heap, HUGE_HEAP_SIZE);
     free(heap);
 #endif
 }
@@ -92,7 +76,7 @@ void *mem_resize(void *block, size_t count, size_t size)
         return checked(realloc(block, MAX(size, 1)));
     const size_t rounded = (size + HUGE_PAGE_SIZE - 1) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE;
     void *aligned = checked(aligned_alloc(HUGE_PAGE_SIZE, rounded));
-    advise(aligned, rounded, MADV_HUGEPAGE);
+    prefer_huge_pages(aligned, rounded);
     if (block) {
         const size_t old_size = malloc_usable_size(block);
         memcpy(aligned, block, MIN(old_size, size));

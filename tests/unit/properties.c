@@ -46,7 +46,9 @@ static void a_profile_minus_itself_is_empty(uint64_t seed)
     AUTO_PROFILE struct profile a, difference;
     random_profile(seed, 200, &a);
     merge(&difference, &a, &a, MERGE_SUBTRACT);
-    CHECK(difference.samples.len == 0 && difference.locations.len == 0, "seed %d", (int)seed);
+    AUTO_FREE char *raw = report_text(&difference, "raw");
+    CHECK(difference.samples.len == 0 && strstr(raw, "\nLocations\nMappings\n"), "seed %d",
+          (int)seed);
 }
 
 static int64_t sum_of_flats(const struct profile *profile, const struct query *query)
