@@ -226,10 +226,3 @@ bool load(struct loaded *loaded, const struct arguments *args, struct error *err
     return (args->report && args->report->compares) ||
            combine(args, &args->options, &d->subject, &d->base, &d->profile, err);
 }
-
-void loaded_deinit(struct loaded *loaded)
-{
-    profile_deinit(&loaded->dataset.profile);
-    side_deinit(&loaded->dataset.subject);
-    side_deinit(&loaded->dataset.base);
-}

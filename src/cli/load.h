@@ -9,6 +9,5 @@ struct loaded {
     const struct arguments *args;
 };
 
-/* `args` must outlive the result. Call loaded_deinit() even if this fails. */
+/* `args` must outlive the result. It lasts as long as the process. */
 MUST_CHECK bool load(struct loaded *loaded, const struct arguments *args, struct error *err);
-void loaded_deinit(struct loaded *loaded);

@@ -15,7 +15,7 @@ struct out {
     bool streaming;
     int fd;
     int write_errno;
-    bool color;       /* whether out_style() does anything */
+    bool color;       /* whether out_style_begin() does anything */
     unsigned columns; /* the width of the terminal that will show the text, or 0 */
 };
 
