@@ -9,116 +9,241 @@ cprof_SOURCES = src/cli/main.c
 
 # Everything but main(), shared by the program, the tests and the fuzzers.
 noinst_LIBRARIES = libcprof.a
-libcprof_a_SOURCES = src/util/arena.c src/util/arena.h src/util/base.h src/util/dynlib.c \
-	src/util/dynlib.h src/util/error.c src/util/error.h src/util/flate.h src/util/groups.c \
-	src/util/groups.h src/util/infile.c src/util/infile.h src/util/interrupted.c \
-	src/util/interrupted.h src/util/memory.c src/util/out.c src/util/out.h src/util/outfile.c \
-	src/util/outfile.h src/util/parallel.c src/util/parallel.h src/util/path.c src/util/path.h \
-	src/util/pattern.c src/util/pattern.h src/util/pool.c src/util/pool.h src/util/process.c \
-	src/util/process.h src/util/re2.c src/util/re2.h src/util/scan.c src/util/scan.h \
-	src/util/str.c src/util/str.h src/util/table.c src/util/table.h src/util/tempfile.c \
-	src/util/tempfile.h src/util/text.c src/util/text.h src/util/url.c src/util/url.h \
+libcprof_a_SOURCES = \
+	src/util/arena.c src/util/arena.h \
+	src/util/base.h \
+	src/util/error.c src/util/error.h \
+	src/util/flate.h \
+	src/util/groups.c src/util/groups.h \
+	src/util/os/dynlib.c src/util/os/dynlib.h \
+	src/util/os/infile.c src/util/os/infile.h \
+	src/util/os/memory.c \
+	src/util/os/outfile.c src/util/os/outfile.h \
+	src/util/os/parallel.c src/util/os/parallel.h \
+	src/util/os/process.c src/util/os/process.h \
+	src/util/os/tempfile.c src/util/os/tempfile.h \
+	src/util/out.c src/util/out.h \
+	src/util/path.c src/util/path.h \
+	src/util/pattern.c src/util/pattern.h \
+	src/util/pool.c src/util/pool.h \
+	src/util/re2.c src/util/re2.h \
+	src/util/scan.c src/util/scan.h \
+	src/util/str.c src/util/str.h \
+	src/util/table.c src/util/table.h \
+	src/util/task.c src/util/task.h \
+	src/util/text.c src/util/text.h \
+	src/util/url.c src/util/url.h \
 	src/util/vec.c src/util/vec.h
 
-libcprof_a_SOURCES += src/profile/builder.c src/profile/builder.h src/profile/fields.h \
-	src/profile/import.h src/profile/merge.c src/profile/merge.h src/profile/merge_header.c \
-	src/profile/merge_samples.c src/profile/names.c src/profile/names.h \
-	src/profile/normalize.c src/profile/profile.c src/profile/profile.h src/profile/quantity.c \
-	src/profile/quantity.h src/profile/units.c src/profile/units.h src/profile/write.c \
-	src/profile/write.h
+libcprof_a_SOURCES += \
+	src/profile/builder.c src/profile/builder.h \
+	src/profile/fields.h \
+	src/profile/import.h \
+	src/profile/merge.c src/profile/merge.h \
+	src/profile/merge_header.c \
+	src/profile/merge_samples.c \
+	src/profile/names.c src/profile/names.h \
+	src/profile/normalize.c \
+	src/profile/profile.c src/profile/profile.h \
+	src/profile/quantity.c src/profile/quantity.h \
+	src/profile/units.c src/profile/units.h \
+	src/profile/write.c src/profile/write.h
 
-libcprof_a_SOURCES += src/input/codec.h src/input/contention.c src/input/decompress.c \
-	src/input/fleet.c src/input/fleet.h src/input/fleet_names.c src/input/folded.c \
-	src/input/format.h src/input/formats.c src/input/go_count.c src/input/go_dump.c \
-	src/input/go_text.c src/input/go_text.h src/input/heap.c src/input/http.h src/input/ids.c \
-	src/input/ids.h src/input/input.c src/input/input.h src/input/java.c src/input/jemalloc.c \
-	src/input/legacy.c src/input/legacy.h src/input/legacy_cpu.c src/input/lines.c \
-	src/input/lines.h src/input/memory_map.c src/input/memory_map.h src/input/not_profiles.c \
-	src/input/perf_data.c src/input/perf_line.c src/input/perf_line.h src/input/perf_script.c \
-	src/input/proto.c src/input/proto.h src/input/proto_link.c src/input/read_ahead.c \
-	src/input/remote_symbols.c src/input/remote_symbols.h src/input/stream.c \
-	src/input/stream.h src/input/thread.c src/input/v8.c src/input/v8.h src/input/wire.h
+libcprof_a_SOURCES += \
+	src/input/folded.c \
+	src/input/format.h \
+	src/input/formats.c \
+	src/input/go/count.c \
+	src/input/go/dump.c \
+	src/input/go/text.c src/input/go/text.h \
+	src/input/ids.c src/input/ids.h \
+	src/input/input.c src/input/input.h \
+	src/input/json/v8.c src/input/json/v8.h \
+	src/input/legacy/contention.c \
+	src/input/legacy/cpu.c \
+	src/input/legacy/heap.c \
+	src/input/legacy/java.c \
+	src/input/legacy/jemalloc.c \
+	src/input/legacy/legacy.c src/input/legacy/legacy.h \
+	src/input/legacy/memory_map.c src/input/legacy/memory_map.h \
+	src/input/legacy/thread.c \
+	src/input/not_profiles.c \
+	src/input/perf/data.c \
+	src/input/perf/line.c src/input/perf/line.h \
+	src/input/perf/script.c \
+	src/input/proto/link.c \
+	src/input/proto/proto.c src/input/proto/proto.h \
+	src/input/proto/wire.h \
+	src/input/stream/codec.h \
+	src/input/stream/decompress.c \
+	src/input/stream/http.h \
+	src/input/stream/lines.c src/input/stream/lines.h \
+	src/input/stream/read_ahead.c \
+	src/input/stream/stream.c src/input/stream/stream.h
 
-libcprof_a_SOURCES += src/symbols/binary.c src/symbols/binary.h src/symbols/call_sites.c \
-	src/symbols/call_sites.h src/symbols/debug_info.h src/symbols/demangle.c \
-	src/symbols/demangle.h src/symbols/dwarf_sections.h src/symbols/elf_file.h \
-	src/symbols/frames.c src/symbols/frames.h src/symbols/go_table.c src/symbols/go_table.h \
-	src/symbols/objdump.c src/symbols/objdump.h src/symbols/resolve.c src/symbols/resolve.h \
-	src/symbols/search.c src/symbols/search.h src/symbols/source_places.c \
-	src/symbols/source_places.h src/symbols/source_text.c src/symbols/source_text.h \
-	src/symbols/source_tree.c src/symbols/source_tree.h src/symbols/sources.c \
-	src/symbols/sources.h src/symbols/symbolize.c src/symbols/symbolize.h \
+libcprof_a_SOURCES += \
+	src/symbols/binary.c src/symbols/binary.h \
+	src/symbols/call_sites.c src/symbols/call_sites.h \
+	src/symbols/debug_info.h \
+	src/symbols/demangle.c src/symbols/demangle.h \
+	src/symbols/dwarf_sections.h \
+	src/symbols/elf_file.h \
+	src/symbols/frames.c src/symbols/frames.h \
+	src/symbols/go_table.c src/symbols/go_table.h \
+	src/symbols/objdump.c src/symbols/objdump.h \
+	src/symbols/resolve.c src/symbols/resolve.h \
+	src/symbols/search.c src/symbols/search.h \
+	src/symbols/source/comments.c \
+	src/symbols/source/finder.c src/symbols/source/finder.h \
+	src/symbols/source/places.c src/symbols/source/places.h \
+	src/symbols/source/text.c src/symbols/source/text.h \
+	src/symbols/source/tree.c src/symbols/source/tree.h \
+	src/symbols/symbolize.c src/symbols/symbolize.h \
 	src/symbols/unnamed.c
 
-libcprof_a_SOURCES += src/query/call_tree.c src/query/call_tree.h src/query/checkouts.c \
-	src/query/checkouts.h src/query/compare.c src/query/compare.h src/query/compare_callers.c \
-	src/query/compare_match.c src/query/edges.c src/query/edges.h src/query/filter_labels.c \
-	src/query/filter_names.c src/query/filters.h src/query/graph.c src/query/graph.h \
-	src/query/graph_picture.c src/query/graph_tags.c src/query/label_test.c \
-	src/query/label_test.h src/query/label_totals.c src/query/label_totals.h \
-	src/query/listing.c src/query/listing.h src/query/nodes.c src/query/nodes.h \
-	src/query/noise.c src/query/noise.h src/query/query.h src/query/rules.c src/query/rules.h \
-	src/query/sampling.c src/query/sampling.h src/query/stacks.c src/query/stacks.h \
+libcprof_a_SOURCES += \
+	src/load/dataset.c src/load/dataset.h \
+	src/load/fetch.c src/load/fetch.h \
+	src/load/fleet.c src/load/fleet.h \
+	src/load/fleet_names.c \
+	src/load/options.h \
+	src/load/remote_symbols.c src/load/remote_symbols.h \
+	src/load/runs.c src/load/runs.h
+
+libcprof_a_SOURCES += \
+	src/query/call_tree.c src/query/call_tree.h \
+	src/query/edges.c src/query/edges.h \
+	src/query/filter_labels.c \
+	src/query/filter_names.c \
+	src/query/filters.h \
+	src/query/graph.c src/query/graph.h \
+	src/query/graph_picture.c \
+	src/query/graph_tags.c \
+	src/query/label_test.c src/query/label_test.h \
+	src/query/label_totals.c src/query/label_totals.h \
+	src/query/listing.c src/query/listing.h \
+	src/query/nodes.c src/query/nodes.h \
+	src/query/query.h \
+	src/query/ranking.c src/query/ranking.h \
+	src/query/stacks.c src/query/stacks.h \
 	src/query/view.c src/query/view.h
 
-libcprof_a_SOURCES += src/report/assembly.c src/report/assembly.h src/report/callgrind.c \
-	src/report/cells.c src/report/compare.c src/report/compare.h src/report/compare_data.c \
-	src/report/compare_text.c src/report/compare_words.c src/report/csv.c src/report/csv.h \
-	src/report/data.c src/report/data.h src/report/dataset.h src/report/deliver.c \
-	src/report/disasm.c src/report/dot.c src/report/dot.h src/report/dot_tags.c \
-	src/report/flame.c src/report/flamegraph.c src/report/flames.c src/report/flames.h \
-	src/report/folded.c src/report/help.c src/report/help.h src/report/json.c \
-	src/report/json.h src/report/legend.c src/report/list.c src/report/list_json.c \
-	src/report/markdown.c src/report/markdown.h src/report/markup.c src/report/markup.h \
-	src/report/option_table.c src/report/options.c src/report/options.h src/report/proto.c \
-	src/report/raw.c src/report/report.c src/report/report.h src/report/report_graph.c \
-	src/report/reports.c src/report/source_listing.c src/report/source_listing.h \
-	src/report/tags.c src/report/tags_data.c src/report/top.c src/report/top_data.c \
-	src/report/traces.c src/report/tree.c src/report/tree_json.c src/report/weblist.c \
+libcprof_a_SOURCES += \
+	src/compare/callers.c \
+	src/compare/checkouts.c src/compare/checkouts.h \
+	src/compare/compare.c src/compare/compare.h \
+	src/compare/match.c \
+	src/compare/noise.c src/compare/noise.h \
+	src/compare/rules.c src/compare/rules.h \
+	src/compare/sampling.c src/compare/sampling.h
+
+libcprof_a_SOURCES += \
+	src/encode/csv.c src/encode/csv.h \
+	src/encode/json.c src/encode/json.h \
+	src/encode/markdown.c src/encode/markdown.h \
+	src/encode/markup.c src/encode/markup.h \
+	src/encode/sheet.c src/encode/sheet.h
+
+libcprof_a_SOURCES += \
+	src/options/options.c src/options/options.h \
+	src/options/table.c
+
+libcprof_a_SOURCES += \
+	src/report/assets.c src/report/assets.h \
+	src/report/callgrind.c \
+	src/report/cells.c \
+	src/report/code/assembly.c src/report/code/assembly.h \
+	src/report/code/disasm.c \
+	src/report/code/list.c \
+	src/report/code/list_json.c \
+	src/report/code/source_listing.c src/report/code/source_listing.h \
+	src/report/code/weblist.c \
+	src/report/compare/compare.c src/report/compare/compare.h \
+	src/report/compare/data.c \
+	src/report/compare/rows.c \
+	src/report/compare/text.c \
+	src/report/compare/words.c \
+	src/report/data.c src/report/data.h \
+	src/report/dot.c src/report/dot.h \
+	src/report/dot_tags.c \
+	src/report/flame/flame.c \
+	src/report/flame/flamegraph.c \
+	src/report/flame/flames.c src/report/flame/flames.h \
+	src/report/flame/folded.c \
+	src/report/legend.c \
+	src/report/proto.c \
+	src/report/raw.c \
+	src/report/report.c src/report/report.h \
+	src/report/report_graph.c \
+	src/report/tags.c \
+	src/report/top.c \
+	src/report/traces.c \
+	src/report/tree.c \
+	src/report/tree_json.c \
 	src/report/writers.h
 
-libcprof_a_SOURCES += src/report/page/assets.c src/report/page/assets.h \
-	src/report/page/data.c src/report/page/data.h src/report/page/html.c
+libcprof_a_SOURCES += \
+	src/page/code.c src/page/code.h \
+	src/page/data.c src/page/data.h \
+	src/page/html.c \
+	src/page/page.h
 
-libcprof_a_SOURCES += src/shell/about.c src/shell/about.h src/shell/complete.c \
-	src/shell/complete.h src/shell/history.c src/shell/history.h src/shell/interrupt.c \
-	src/shell/interrupt.h src/shell/job.c src/shell/job.h src/shell/prompt.c \
-	src/shell/prompt.h src/shell/quote.c src/shell/quote.h src/shell/session.c \
-	src/shell/session.h src/shell/shell.c src/shell/shell.h src/shell/syntax.c \
-	src/shell/syntax.h
+libcprof_a_SOURCES += \
+	src/command/command.c src/command/command.h \
+	src/command/console.c src/command/console.h \
+	src/command/deliver.c \
+	src/command/help.c src/command/help.h \
+	src/command/reports.c
 
-libcprof_a_SOURCES += src/web/code.c src/web/code.h src/web/listener.c src/web/listener.h \
-	src/web/parameters.c src/web/server.h src/web/site.c src/web/site.h
+libcprof_a_SOURCES += \
+	src/shell/about.c src/shell/about.h \
+	src/shell/complete.c src/shell/complete.h \
+	src/shell/history.c src/shell/history.h \
+	src/shell/interrupt.c src/shell/interrupt.h \
+	src/shell/job.c src/shell/job.h \
+	src/shell/prompt.c src/shell/prompt.h \
+	src/shell/quote.c src/shell/quote.h \
+	src/shell/session.c src/shell/session.h \
+	src/shell/shell.c src/shell/shell.h \
+	src/shell/syntax.c src/shell/syntax.h
 
-libcprof_a_SOURCES += src/cli/args.c src/cli/args.h src/cli/completion.c src/cli/fetch.c \
-	src/cli/fetch.h src/cli/load.c src/cli/load.h src/cli/usage.c
+libcprof_a_SOURCES += \
+	src/web/listener.c src/web/listener.h \
+	src/web/parameters.c \
+	src/web/server.h \
+	src/web/site.c src/web/site.h
+
+libcprof_a_SOURCES += \
+	src/cli/args.c src/cli/args.h \
+	src/cli/completion.c \
+	src/cli/usage.c
 
 # Each optional library, or what stands in for it.
 if WITH_ISAL
-libcprof_a_SOURCES += src/input/gzip_isal.c src/util/flate_isal.c
+libcprof_a_SOURCES += src/input/stream/gzip_isal.c src/util/flate_isal.c
 LDADD += -lisal
 else
-libcprof_a_SOURCES += src/input/gzip_zlib.c src/util/flate_zlib.c
+libcprof_a_SOURCES += src/input/stream/gzip_zlib.c src/util/flate_zlib.c
 endif
 if WITH_ZSTD
-libcprof_a_SOURCES += src/input/zstd.c
+libcprof_a_SOURCES += src/input/stream/zstd.c
 else
-libcprof_a_SOURCES += src/input/zstd_missing.c
+libcprof_a_SOURCES += src/input/stream/zstd_missing.c
 endif
 if WITH_LZ4
-libcprof_a_SOURCES += src/input/lz4.c
+libcprof_a_SOURCES += src/input/stream/lz4.c
 else
-libcprof_a_SOURCES += src/input/lz4_missing.c
+libcprof_a_SOURCES += src/input/stream/lz4_missing.c
 endif
 if WITH_CURL
-libcprof_a_SOURCES += src/input/http.c
+libcprof_a_SOURCES += src/input/stream/http.c
 else
-libcprof_a_SOURCES += src/input/http_missing.c
+libcprof_a_SOURCES += src/input/stream/http_missing.c
 endif
 if WITH_YAJL
-libcprof_a_SOURCES += src/input/v8_json.c
+libcprof_a_SOURCES += src/input/json/v8_json.c
 else
-libcprof_a_SOURCES += src/input/v8_json_missing.c
+libcprof_a_SOURCES += src/input/json/v8_json_missing.c
 endif
 if WITH_ELFUTILS
 libcprof_a_SOURCES += src/symbols/debug_info.c src/symbols/dwarf_sections.c \
@@ -149,7 +274,8 @@ proto/profile.pb-c.h: proto/profile.proto
 	$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $(srcdir)/proto/profile.proto
 
 # The page's files become the insides of C arrays. Its scripts share one scope, in this order.
-page = $(srcdir)/src/report/page
+page = $(srcdir)/src/page
+flame = $(srcdir)/src/report/flame
 page_scripts = $(page)/dom.js $(page)/state.js $(page)/values.js $(page)/tree.js \
 	$(page)/backend.js $(page)/canvas.js $(page)/flame.js $(page)/panel.js $(page)/tables.js \
 	$(page)/code.js $(page)/graph.js $(page)/toolbar.js $(page)/main.js
@@ -165,22 +291,32 @@ assets/page_style.inc: $(page_styles)
 	$(embed) $(page_styles) $(embedded)
 assets/page_body.inc: $(page)/body.html
 	$(embed) $(page)/body.html $(embedded)
-assets/flamegraph_script.inc: $(page)/flamegraph.js
-	$(embed) $(page)/flamegraph.js $(embedded)
-assets/flamegraph_style.inc: $(page)/flamegraph.css
-	$(embed) $(page)/flamegraph.css $(embedded)
+assets/flamegraph_script.inc: $(flame)/flamegraph.js
+	$(embed) $(flame)/flamegraph.js $(embedded)
+assets/flamegraph_style.inc: $(flame)/flamegraph.css
+	$(embed) $(flame)/flamegraph.css $(embedded)
 
 BUILT_SOURCES += $(assets)
 CLEANFILES += $(assets)
 EXTRA_DIST += $(page_scripts) $(page_styles) $(page)/body.html $(page)/types.d.ts \
-	$(page)/flamegraph.js $(page)/flamegraph.css
+	$(flame)/flamegraph.js $(flame)/flamegraph.css
 
 dist_man_MANS = man/cprof.1
 dist_doc_DATA = README.md NEWS.md
 guidesdir = $(docdir)/docs
-dist_guides_DATA = docs/architecture.md docs/ci.md docs/compatibility.md docs/flamegraph.svg \
-	docs/flamegraphs.md docs/inputs.md docs/native.md docs/output.md docs/performance.md \
-	docs/shell.md docs/sources.md docs/web.md
+dist_guides_DATA = \
+	docs/architecture.md \
+	docs/ci.md \
+	docs/compatibility.md \
+	docs/flamegraph.svg \
+	docs/flamegraphs.md \
+	docs/inputs.md \
+	docs/native.md \
+	docs/output.md \
+	docs/performance.md \
+	docs/shell.md \
+	docs/sources.md \
+	docs/web.md
 
 # The program writes its own completion scripts, so a cross build goes without them.
 if NATIVE_BUILD
@@ -209,22 +345,49 @@ TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 -B
 AM_TESTS_ENVIRONMENT = CPROF=$(abs_builddir)/cprof CPROF_FEATURES='$(FEATURES)' CC='$(CC)'; \
 	export CPROF CPROF_FEATURES CC;
-UNIT_TESTS = tests/unit/noise tests/unit/patterns tests/unit/properties tests/unit/quantities \
+UNIT_TESTS = \
+	tests/unit/noise \
+	tests/unit/patterns \
+	tests/unit/properties \
+	tests/unit/quantities \
+	tests/unit/sheet \
+	tests/unit/tasks \
 	tests/unit/wire_reader
-PYTHON_TESTS = tests/test_cli.py tests/test_compare.py tests/test_fetch.py \
-	tests/test_flame.py tests/test_formats_out.py tests/test_fuzz_inputs.py \
-	tests/test_inputs.py tests/test_loading.py tests/test_native_listings.py \
-	tests/test_native_names.py tests/test_native_symbols.py tests/test_pprof_output.py \
-	tests/test_project.py tests/test_reports.py tests/test_server.py tests/test_shell.py \
-	tests/test_shell_terminal.py tests/test_sources.py
+PYTHON_TESTS = \
+	tests/test_cli.py \
+	tests/test_compare.py \
+	tests/test_fetch.py \
+	tests/test_flame.py \
+	tests/test_formats_out.py \
+	tests/test_fuzz_inputs.py \
+	tests/test_inputs.py \
+	tests/test_loading.py \
+	tests/test_native_listings.py \
+	tests/test_native_names.py \
+	tests/test_native_symbols.py \
+	tests/test_pprof_output.py \
+	tests/test_project.py \
+	tests/test_reports.py \
+	tests/test_server.py \
+	tests/test_shell.py \
+	tests/test_shell_terminal.py \
+	tests/test_sources.py \
+	tests/test_threads.py
 check_PROGRAMS = $(UNIT_TESTS) $(FUZZ_TARGETS)
 TESTS = $(UNIT_TESTS) $(PYTHON_TESTS)
 EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/native.py tests/unit/check.h \
 	tests/unit/random_profile.h testdata
 
 # `make check` replays each fuzz target's saved inputs; `make fuzz` links it with libFuzzer instead.
-FUZZ_TARGETS = tests/fuzz/demangle tests/fuzz/filters tests/fuzz/go_table tests/fuzz/input \
-	tests/fuzz/objdump tests/fuzz/rules tests/fuzz/shell tests/fuzz/url
+FUZZ_TARGETS = \
+	tests/fuzz/demangle \
+	tests/fuzz/filters \
+	tests/fuzz/go_table \
+	tests/fuzz/input \
+	tests/fuzz/objdump \
+	tests/fuzz/rules \
+	tests/fuzz/shell \
+	tests/fuzz/url
 tests_fuzz_demangle_SOURCES = tests/fuzz/demangle.c tests/fuzz/replay.c
 tests_fuzz_filters_SOURCES = tests/fuzz/filters.c tests/fuzz/replay.c
 tests_fuzz_go_table_SOURCES = tests/fuzz/go_table.c tests/fuzz/replay.c
@@ -236,6 +399,7 @@ tests_fuzz_url_SOURCES = tests/fuzz/url.c tests/fuzz/replay.c
 EXTRA_DIST += tests/fuzz/run
 CLEANFILES += tests/fuzz/*.fuzzer
 FUZZ_SECONDS = 600
+FUZZ_SEED = 0
 fuzzers: all
 	$(MAKE) $(AM_MAKEFLAGS) $(FUZZ_TARGETS)
 	for target in $(FUZZ_TARGETS); do \
@@ -243,13 +407,13 @@ fuzzers: all
 	        $(LDADD) $(LIBS) || exit; \
 	done
 fuzz: fuzzers
-	$(srcdir)/tests/fuzz/run $(FUZZ_SECONDS)
+	FUZZ_SEED=$(FUZZ_SEED) $(srcdir)/tests/fuzz/run $(FUZZ_SECONDS)
 .PHONY: fuzzers fuzz
 
 # The browser tests and the page's linters need Node.js and Chromium, so `make check` leaves them out.
 browser = $(srcdir)/tests/browser
 node_tools = tests/browser/node_modules/.bin
-page_files = 'src/report/page/*.{js,ts,css}' 'tests/browser/*.js'
+page_files = 'src/**/*.{js,ts,css}' 'tests/browser/*.js'
 EXTRA_DIST += $(browser)/package.json $(browser)/package-lock.json $(browser)/tsconfig.json \
 	$(browser)/eslint.config.js $(browser)/support.js $(browser)/page.test.js \
 	$(browser)/svg.test.js
@@ -262,5 +426,5 @@ check-browser: all $(browser)/node_modules/.package-lock.json
 	CPROF=$(abs_builddir)/cprof node --test --test-reporter=spec $(browser)/*.test.js
 lint-js: $(browser)/node_modules/.package-lock.json
 	cd $(srcdir) && $(node_tools)/prettier --print-width 100 --check $(page_files) && \
-	$(node_tools)/eslint -c tests/browser/eslint.config.js src/report/page tests/browser && \
+	$(node_tools)/eslint -c tests/browser/eslint.config.js src tests/browser && \
 	$(node_tools)/tsc -p tests/browser

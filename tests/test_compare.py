@@ -203,7 +203,25 @@ pass cum:^main$>50%
                               for rule in ("flat>10%", "flat:b>10%")], [1, 0])
         self.refused("-compare", "new", saying="needs an old side")
 
-    def test_a_side_that_was_summed_is_still_a_mean(self):
+    def test_the_shell_and_the_flags_see_the_same_runs(self):
+        runs("old", exact, *[{"a": 10 + n % 7} for n in range(40)])
+        runs("new", exact, *[{"a": 11 + n % 5} for n in range(40)])
+        Path("new/bad").write_text("\0")
+        flags = json.loads(self.data("-compare", "-format=json", "-skip_bad", "old", "new"))
+        self.assertEqual((flags["noise"], flags["new"]["runs"], flags["new"]["total"]), ("runs", 40, 13))
+        for start, script in (["-base=old"], b"compare\n"), ([], b"base=old\ncompare\n"):
+            self.assertEqual(json.loads(self.data("-format=json", "-skip_bad", *start, "new", stdin=script)), flags)
+
+    def test_runs_too_large_to_hold_are_read_again_and_must_not_have_changed(self):
+        Path("new").mkdir()
+        for number in range(5):  # 4 bytes a frame makes 16 MB each, and 64 MB are held
+            Path(f"new/{number}").write_text("a;b;" * 2_050_000 + f"c {number + 1}\n")
+        Path("old").write_text("a;c 1\n")
+        done = self.cprof("-format=json", "-base=old", "new", stdin=b"compare | cat; touch -t 200001010000 new/4\ncompare\n")
+        self.assertEqual(json.loads(done.stdout)["new"], {"runs": 5, "total": 3, "duration_nanos": 0})
+        self.assertIn(b"new/4: the file has changed since it was loaded", done.stderr)
+
+    def test_a_side_of_many_runs_is_their_mean(self):
         runs("old", exact, *[{"a": 10}] * 40)
         script = self.data("-format=json", "-base=old", exact("new", {"a": 12}), stdin=b"compare\n")
         self.assertEqual(json.loads(script)["old"], {"runs": 40, "total": 10, "duration_nanos": 0})

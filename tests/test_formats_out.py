@@ -115,6 +115,7 @@ class Reports(FormatCase):
         self.assertIn("problem", self.json("-list=work", "p")["functions"][0])
         Path("m.go").write_text("1\n2\n3\n4\n\tleaf()\n")
         self.assertEqual(self.json("-list=work", "p")["functions"], [{
+            "warning": f"{self.folder}/m.go is too short to be the version that was profiled: it has 5 lines",
             "name": "work", "file": "m.go", "flat": 20, "cum": 50,
             "lines": [{"line": 5, "flat": 0, "cum": 30, "source": "\tleaf()"},
                       {"line": 6, "flat": 20, "cum": 20, "source": None}]}])

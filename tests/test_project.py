@@ -1,5 +1,6 @@
 """The documents, the completion scripts and the layout agree with the program."""
 
+import collections
 import re
 import shutil
 import subprocess
@@ -8,8 +9,11 @@ from pathlib import Path
 
 from support import CPROF, ROOT, TESTDATA, Case
 
-MAY_INCLUDE = {"util": [], "profile": ["util"], "input": ["profile"], "symbols": ["profile"], "query": ["profile"],
-               "report": ["query", "symbols"], "shell": ["report"], "web": ["report"], "cli": ["input", "shell", "web"]}
+MAY_INCLUDE = {"util": [], "profile": ["util"], "input": ["profile"], "symbols": ["profile"],
+               "load": ["input", "symbols"], "query": ["profile"], "compare": ["query"], "encode": ["profile"],
+               "options": ["load", "query", "encode"], "report": ["options", "compare"], "page": ["report"],
+               "command": ["page"], "shell": ["command"], "web": ["command"], "cli": ["shell", "web"]}
+FRONT_ENDS = {"shell", "web", "cli"}
 
 
 def reachable(folder):
@@ -50,6 +54,17 @@ class Project(Case):
         for source in ROOT.glob("src/**/*.[ch]"):
             allowed = reachable(source.relative_to(ROOT / "src").parts[0]) | {"proto", "assets"}  # generated
             self.assertLessEqual(set(re.findall(r'#include "(\w+)/', source.read_text())), allowed, source)
+
+    def test_no_folder_has_more_than_25_c_files(self):
+        counts = collections.Counter(source.parent for source in ROOT.glob("src/**/*.c"))
+        self.assertLessEqual(max(counts.values()), 25, counts.most_common(1))
+
+    def test_lower_layers_neither_print_nor_exit(self):
+        printing = re.compile(r"(?<!format\()\b(stderr|stdout|printf|puts|perror|_?exit)\b *[(,)]")
+        found = {str(source.relative_to(ROOT / "src")) for source in ROOT.glob("src/**/*.[ch]")
+                 if printing.search(source.read_text())}
+        self.assertEqual({name for name in found if name.split("/")[0] not in FRONT_ENDS},
+                         {"command/console.c", "util/os/memory.c"})
 
     def test_bash_completion(self):
         def complete(*words):

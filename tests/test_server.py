@@ -3,8 +3,10 @@
 import collections
 import http.client
 import json
+import os
 import random
 import re
+import select
 import shutil
 import socket
 import subprocess
@@ -32,10 +34,12 @@ def base36(number):
 
 @needs("microhttpd")
 class Server(Case):
-    def serve(self, *args, address=":0"):
-        server = subprocess.Popen([CPROF, f"-http={address}", "-no_browser", *args], env=self.env,
+    def serve(self, *args, address=":0", skip=0):
+        self.server = server = subprocess.Popen([CPROF, f"-http={address}", "-no_browser", *args], env=self.env,
                                   stderr=subprocess.PIPE, text=True)
         self.addCleanup(self.stop, server)
+        for _ in range(skip):
+            server.stderr.readline()
         self.port = int(re.search(r"serving on http://localhost:(\d+)", server.stderr.readline())[1])
 
     def stop(self, server):
@@ -130,12 +134,37 @@ class Server(Case):
         [routine] = self.api(f"source?p=f&{unwelcome}")["routines"]
         self.assertEqual([line[:4] for line in routine["lines"]],
                          [["1", 0, 0, "one"], ["2", 5, 5, "two"], ["3", 0, 0, "three"], ["9", 1, 1, ""]])
-        self.assertIn("shorter", routine["problem"])
+        self.assertIn("too short", routine["problem"])
         self.assertEqual(self.get(f"/download/folded?{unwelcome}").body, b"f 6\n")
         for path in "/other/a.c", "/ui/../other/a.c", "/ui/%2e%2e/p.gz":
             self.assertEqual(self.get(path).status, 404)
         self.assertEqual(self.get("/ui/api/source?p=other/a.c").status, 400)
         self.assertEqual(sorted(self.folder.rglob("*")), before)
+
+    def test_a_limit_is_an_error_and_the_server_lives_on(self):
+        self.serve(simple("p", {"a b": 1}))
+        response = self.get("/ui/api/top?tagroot=" + "k," * 45_000)
+        self.assertEqual((response.status, response.body), (400, b"tagroot: 45000 keys are more than the limit of 64\n"))
+        self.assertEqual(self.api("top")["top"]["count"], 2)
+
+    def test_warnings_reach_the_page(self):
+        self.serve(Profile().set(7, "(").add("a", 1).save("p"), skip=1)
+        self.assertIn("drop_frames", self.api("scale")["scale"]["warnings"][0])
+
+    def test_abandoned_graphs_are_stopped_with_their_programs(self):
+        os.mkfifo("running")
+        Path("dot").write_text("#!/bin/sh\nexec 3>running\necho >&3\nexec tail -f /dev/null\n")
+        Path("dot").chmod(0o755)
+        self.env["PATH"] = f"{self.folder}:{self.env['PATH']}"
+        self.serve(simple("p", {"a b": 1}))
+        for last in False, False, False, False, False, True:  # more than the server runs at once
+            with socket.create_connection(("127.0.0.1", self.port)) as client:
+                client.sendall(b"GET /ui/api/graph HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                with open("running") as running:
+                    running.readline()
+                    self.server.terminate() if last else client.close()
+                    self.assertTrue(select.select([running], [], [], TIMEOUT)[0], "dot is still running")
+        self.server.wait(TIMEOUT)
 
     def test_a_download_is_the_filtered_profile(self):
         self.serve(simple("p.gz", STACKS))

@@ -1,5 +1,6 @@
 """Where -list finds source files. Each file's lines say which file it is."""
 
+import json
 import os
 import random
 import re
@@ -177,6 +178,22 @@ class Sources(support.Case):
         for form in "text", "json":
             self.assertIn(b"main.f does not start on line 2",
                           self.cprof("-list=f", f"-format={form}", "p").stderr)
+
+    def test_every_form_warns_of_cost_on_a_line_without_code_in_a_newer_file(self):
+        for name, line, stale in (("a.c", "", True), ("a.c", "  // note", True), ("a.c", " * note", True),
+                                  ("a.c", "/* note */", True), ("a.py", "  # note", True),
+                                  ("a.c", "/* note */ go();", False), ("a.c", "#include <x>", False),
+                                  ("a.c", " * note */ go();", False), ("a.py", "  // 2", False)):
+            support.Profile().set(9, 2000 * 10**9).add(f"f({name}:2)", 10).save("p")
+            Path(name).write_text(f"/* open\n{line}\n")
+            for written in 1000, 3000:
+                os.utime(name, (written, written))
+                text, page = self.cprof("-list=f", "p"), self.cprof("-weblist=f", "-output=w", "p")
+                data = json.loads(self.data("-list=f", "-format=json", "p"))
+                forms = (text.stderr.decode(), page.stderr.decode(), Path("w").read_text(),
+                         data["functions"][0].get("warning", ""), str(data.get("warnings")))
+                self.assertEqual(["line 2 has cost but no code" in form for form in forms],
+                                 [stale and written == 3000] * 5, (name, line, written))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 #include "cli/args.h"
 
-#include "report/help.h"
+#include "command/help.h"
 #include "symbols/symbolize.h"
+#include "util/task.h"
 
 struct parser {
     struct arguments *args;
@@ -69,8 +70,8 @@ static bool parse_option(struct parser *p, const struct option *option)
             : option->type == OPTION_SWITCHES && !check_switch(p, option))
         return false;
     /* An unset variable in a script must not turn a gate into one that cannot fail. */
-    if (str_is(p->name, "fail_if") && !str_of(p->value).len)
-        return fail(p->err, "-fail_if is empty; a rule looks like 'flat>10%%'");
+    if (option->means == MEANS_RULE && !str_of(p->value).len)
+        return fail(p->err, "-%s is empty; a rule looks like 'flat>10%%'", option->name);
     return option_add(&p->args->options, option, p->name, p->value ? p->value : "", p->err);
 }
 
@@ -128,8 +129,8 @@ static void apply_shorthands(struct query *query, uint32_t given)
             continue;
         query->mean |= shorthand->mean;
         if (query->sample_index)
-            notice("ignoring -%s, because %s is already chosen", shorthand->name,
-                   query->sample_index);
+            warning("ignoring -%s, because %s is already chosen", shorthand->name,
+                    query->sample_index);
         else
             query->sample_index = mem_strdup(shorthand->sample_type);
     }
@@ -150,7 +151,8 @@ static bool assign_sources(struct arguments *args, struct error *err)
         return fail(err, "no profile given; try 'cprof -top cpu.prof', or 'cprof -help'");
     if (args->sources.len > 1 && is_binary_file(args->sources.items[0]))
         args->binary = take_first(&args->sources);
-    if (!args->report || !args->report->compares || options->base.len || options->diff_base.len)
+    if (!args->report || !args->report->compares || options->load.base.len ||
+        options->load.diff_base.len)
         return true;
     if (args->sources.len == 1)
         return true; /* it may be a saved diff */
@@ -159,7 +161,7 @@ static bool assign_sources(struct arguments *args, struct error *err)
                     "-%s needs OLD and NEW, each a file, a directory or an @list; or -base for the "
                     "old side",
                     args->report->name);
-    vec_push(&options->diff_base, take_first(&args->sources));
+    vec_push(&options->load.diff_base, take_first(&args->sources));
     return true;
 }
 
@@ -173,9 +175,9 @@ static bool check_combination(const struct arguments *args, struct error *err)
         return fail(err, "-no_browser needs -http");
     if (options->fail_if.len && !args->report)
         return fail(err, "-fail_if needs -compare");
-    if (options->normalize && !options->base.len && !options->diff_base.len)
+    if (options->load.normalize && !options->load.base.len && !options->load.diff_base.len)
         return fail(err, "-normalize needs -base or -diff_base");
-    return symbol_mode_parse(options->symbolize, &mode, err) &&
+    return symbol_mode_parse(options->load.symbolize, &mode, err) &&
            (!args->report || report_check(args->report, options, err));
 }
 

@@ -1,7 +1,7 @@
 /* The command line. */
 #pragma once
 
-#include "report/report.h"
+#include "command/command.h"
 
 enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION, ACTION_COMPLETION };
 

@@ -5,6 +5,7 @@ struct flag {
     const char *name, *help;
     const char *value; /* NULL if it takes none */
     const struct choice *choices;
+    bool is_path;
 };
 
 typedef VEC(struct flag) flag_vec;
@@ -15,8 +16,8 @@ static void list_flags(flag_vec *flags)
         vec_push(flags, (struct flag){kind->name, kind->help, kind->argument});
     for_each_option (option) {
         if (option->type != OPTION_SWITCHES) {
-            vec_push(flags,
-                     (struct flag){option->name, option->help, option->value, option->choices});
+            vec_push(flags, (struct flag){option->name, option->help, option->value,
+                                          option->choices, option_is_path(option)});
             continue;
         }
         for_each_choice (choice, option)
@@ -83,9 +84,7 @@ static void write_zsh(const flag_vec *flags, struct out *out)
         if (flag->value) {
             out_char(out, ':');
             write_zsh_text(flag->value, out);
-            const bool is_path = strstr(flag->value, "FILE") || strstr(flag->value, "SOURCE") ||
-                                 strstr(flag->value, "DIR");
-            out_puts(out, flag->choices ? ":(" : is_path ? ":_files" : ": ");
+            out_puts(out, flag->choices ? ":(" : flag->is_path ? ":_files" : ": ");
             write_choices(flag, out);
             out_puts(out, flag->choices ? ")" : "");
         }

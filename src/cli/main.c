@@ -1,6 +1,7 @@
 #include <signal.h>
 
-#include "cli/load.h"
+#include "cli/args.h"
+#include "command/console.h"
 #include "config.h"
 #include "shell/shell.h"
 #include "web/server.h"
@@ -26,7 +27,7 @@ static bool print_report(const struct arguments *args, const struct dataset *dat
     report_init_stdout(&out, &args->options);
     if (!report_deliver(&request, &out, err))
         return false;
-    *status = request.tripped ? EXIT_TRIPPED : EXIT_DONE;
+    *status = request.status;
     return true;
 }
 
@@ -35,14 +36,16 @@ static bool run(const struct arguments *args, enum exit_status *status, struct e
     if (args->action != ACTION_RUN)
         return print_about(args, err);
     /* Static, and never freed: exiting is quicker, and it stays reachable for leak checkers. */
-    static struct loaded loaded;
-    if (!load(&loaded, args, err))
+    static struct dataset data;
+    const struct load_plan plan = {&args->sources, args->binary, &args->options.load,
+                                   args->report ? report_needs(args->report) : NEED_ANY_REPORT};
+    if (!dataset_load(&data, plan, err))
         return false;
     if (args->report)
-        return print_report(args, &loaded.dataset, status, err);
+        return print_report(args, &data, status, err);
     if (args->options.http)
-        return web_serve(&loaded.dataset, &args->options, err);
-    *status = shell_run(&loaded.dataset, &args->options);
+        return web_serve(&data, &args->options, err);
+    *status = shell_run(&data, &args->options);
     return true;
 }
 
@@ -51,11 +54,14 @@ int main(int argc, char **argv)
     /* A closed pipe or a file size limit is then an error from write(), which is handled. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    mem_allow_tuning();
+    static struct task console = {.show = console_show};
+    task_enter(&console);
     struct error err;
     enum exit_status status = EXIT_DONE;
     CLEANUP(arguments_deinit) struct arguments args;
     if (arguments_parse(&args, argc, argv, &err) && run(&args, &status, &err))
         return (int)status;
-    notice("%s", err.message);
+    tell("%s", err.message);
     return EXIT_ERROR;
 }

@@ -1,5 +1,5 @@
 #include "cli/args.h"
-#include "report/help.h"
+#include "command/help.h"
 
 void write_usage(struct out *out)
 {

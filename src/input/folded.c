@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "input/format.h"
-#include "input/lines.h"
+#include "input/stream/lines.h"
 #include "util/out.h"
 
 /* Fractions are kept to nine places, or to fewer if the total would not leave room to merge. */

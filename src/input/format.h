@@ -1,7 +1,7 @@
 /* The formats that cprof reads. Each is one file here and one row in formats.c. */
 #pragma once
 
-#include "input/stream.h"
+#include "input/stream/stream.h"
 #include "profile/builder.h"
 
 /* How much of an input, at most, is there to recognise it by. */

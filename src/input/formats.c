@@ -1,5 +1,5 @@
 #include "input/format.h"
-#include "input/lines.h"
+#include "input/stream/lines.h"
 
 /* Those with a signature come first, and the loosest last. */
 static const struct format *const binary_formats[] = {

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "input/codec.h"
 #include "input/format.h"
-#include "util/infile.h"
-#include "util/parallel.h"
+#include "input/stream/codec.h"
+#include "util/os/infile.h"
+#include "util/os/parallel.h"
 #include "util/text.h"
 
 enum {
@@ -46,26 +46,29 @@ static bool parse(struct stream *stream, struct builder *builder, struct error *
     return is_text && fail(err, "this is text with a control byte in it, at offset %zu", text);
 }
 
-bool input_read(struct source *source, bool large, struct profile *profile, struct error *err)
+bool input_read(struct source *source, struct input_options options, struct profile *profile,
+                struct error *err)
 {
     AUTO_STREAM struct stream stream;
     stream_init(&stream, source);
     AUTO_BUILDER struct builder builder;
     builder_init(&builder);
-    const bool parsed = input_unwrap(&stream, large, err) && parse(&stream, &builder, err);
+    builder.keeps_times = options.keep_times;
+    const bool parsed = input_unwrap(&stream, options.large, err) && parse(&stream, &builder, err);
     /* Whatever the reader made of an input that broke off, the break is the cause. */
     if (stream.failed)
         *err = stream.error;
     return parsed && !stream.failed && builder_finish(&builder, profile, err);
 }
 
-bool input_read_file(const char *path, struct profile *profile, struct error *err)
+bool input_read_file(const char *path, struct input_options options, struct profile *profile,
+                     struct error *err)
 {
     const int fd = infile_open(path);
     if (fd < 0)
         return fail(err, "%s", strerror(errno));
     struct stat status;
-    const bool large =
+    options.large =
         fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size >= LARGE_FILE_SIZE;
-    return input_read(source_from_fd(fd), large, profile, err);
+    return input_read(source_from_fd(fd), options, profile, err);
 }

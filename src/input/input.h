@@ -1,14 +1,21 @@
 /* Reads one profile, whatever its compression and format. Errors do not name the input. */
 #pragma once
 
-#include "input/stream.h"
+#include "input/stream/stream.h"
 #include "profile/profile.h"
+
+/* All zeros reads any input in the usual way. */
+struct input_options {
+    bool large;      /* the source is large and never blocks, so a second core may decompress it */
+    bool keep_times; /* see builder_timed_sample() */
+};
 
 /* Makes the stream give what its layers of compression, if it has any, hold. */
 MUST_CHECK bool input_unwrap(struct stream *stream, bool large, struct error *err);
 
-/* Takes over `source`. If it is `large` and never blocks, a second core decompresses it. */
-MUST_CHECK bool input_read(struct source *source, bool large, struct profile *profile,
-                           struct error *err);
-/* Reads a file, a pipe or, for "-", standard input. */
-MUST_CHECK bool input_read_file(const char *path, struct profile *profile, struct error *err);
+/* Takes over `source`. */
+MUST_CHECK bool input_read(struct source *source, struct input_options options,
+                           struct profile *profile, struct error *err);
+/* Reads a file, a pipe or, for "-", standard input, and finds out itself whether that is large. */
+MUST_CHECK bool input_read_file(const char *path, struct input_options options,
+                                struct profile *profile, struct error *err);

@@ -2,8 +2,8 @@
 #include <strings.h>
 
 #include "input/format.h"
-#include "input/lines.h"
-#include "input/wire.h"
+#include "input/proto/wire.h"
+#include "input/stream/lines.h"
 
 #define EXECUTABLE "this is an executable, not a profile; give the profile after it"
 #define OTLP "this is OpenTelemetry (OTLP) data, which cprof does not read; export it as pprof"

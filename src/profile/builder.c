@@ -155,6 +155,17 @@ void builder_merge_sample(struct builder *builder, const uint32_t *stack, size_t
     builder_merge_hashed_sample(builder, hash, stack, depth, labels, values);
 }
 
+void builder_timed_sample(struct builder *builder, const uint32_t *stack, size_t depth,
+                          uint32_t labels, const int64_t *values, int64_t time)
+{
+    if (!builder->keeps_times) {
+        builder_merge_sample(builder, stack, depth, labels, values);
+        return;
+    }
+    builder_append_sample(builder, stack, depth, labels, values);
+    vec_push(&builder->profile.times, time);
+}
+
 void builder_scale_column(struct builder *builder, uint32_t column, int64_t factor)
 {
     const struct profile *p = &builder->profile;

@@ -13,6 +13,7 @@ struct builder {
     struct profile profile;
     struct table functions, locations, label_sets, samples;
     const char *fault;
+    bool keeps_times; /* the command can use each sample's time */
 };
 
 #define AUTO_BUILDER CLEANUP(builder_deinit)
@@ -46,6 +47,13 @@ void builder_append_sample(struct builder *builder, const uint32_t *stack, size_
  */
 void builder_merge_sample(struct builder *builder, const uint32_t *stack, size_t depth,
                           uint32_t labels, const int64_t *values);
+
+/*
+ * For a recording with times: keeps the sample apart, with its nanoseconds since the profile's
+ * start, if times are kept, and otherwise merges it. A reader adds all of its samples so, or none.
+ */
+void builder_timed_sample(struct builder *builder, const uint32_t *stack, size_t depth,
+                          uint32_t labels, const int64_t *values, int64_t time);
 
 static inline uint32_t sample_hash(const uint32_t *stack, size_t depth, uint32_t labels)
 {

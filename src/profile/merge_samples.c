@@ -4,7 +4,7 @@
  * the chunk before.
  */
 #include "profile/import.h"
-#include "util/parallel.h"
+#include "util/os/parallel.h"
 
 enum { CHUNK_SAMPLES = 8192, PREFETCH_DISTANCE = 8 };
 

@@ -5,7 +5,7 @@
 #define FOR_EACH_ARRAY(DO, p)                                                                      \
     (DO(&(p)->columns), DO(&(p)->samples), DO(&(p)->values), DO(&(p)->frames),                     \
      DO(&(p)->locations), DO(&(p)->lines), DO(&(p)->functions), DO(&(p)->mappings),                \
-     DO(&(p)->labels), DO(&(p)->label_sets), DO(&(p)->comments))
+     DO(&(p)->labels), DO(&(p)->label_sets), DO(&(p)->comments), DO(&(p)->times))
 
 void profile_init(struct profile *profile)
 {
@@ -33,6 +33,16 @@ void profile_deinit(struct profile *profile)
     *profile = (struct profile){0};
 }
 
+size_t profile_size(const struct profile *profile)
+{
+    enum { USUAL_STRING_SIZE = 100 };
+    size_t size = pool_size(&profile->strings) * USUAL_STRING_SIZE;
+#define ADD_SIZE(array) (size += (array)->len * sizeof *(array)->items)
+    FOR_EACH_ARRAY(ADD_SIZE, profile);
+#undef ADD_SIZE
+    return size;
+}
+
 uint32_t profile_find_column(const struct profile *profile, struct str type)
 {
     for (uint32_t i = 0; i < profile->columns.len; i++)
@@ -57,7 +67,10 @@ void profile_filter_samples(struct profile *profile, sample_filter *keep, void *
     /* Borrowed arrays are replaced without copying what is about to be dropped. */
     const struct sample *samples = profile->samples.items;
     const int64_t *values = profile->values.items;
-    profile->samples.len = profile->values.len = 0;
+    const int64_t *times = profile->times.len ? profile->times.items : NULL;
+    profile->samples.len = profile->values.len = profile->times.len = 0;
+    if (times && !profile->times.cap)
+        vec_reserve(&profile->times, count);
     if (!profile->samples.cap)
         vec_reserve(&profile->samples, count);
     if (!profile->values.cap)
@@ -68,6 +81,8 @@ void profile_filter_samples(struct profile *profile, sample_filter *keep, void *
         if (!keep(context, &sample, i))
             continue;
         profile->samples.items[profile->samples.len++] = sample;
+        if (times)
+            profile->times.items[profile->times.len++] = times[i];
         for (size_t column = 0; column < width; column++)
             profile->values.items[profile->values.len++] = values[i * width + column];
     }

@@ -66,7 +66,10 @@ struct profile {
     VEC(struct column) columns;
     VEC(struct sample) samples;
     VEC(int64_t) values; /* a row of columns.len for each sample */
-    index_vec frames;    /* indices of locations */
+    /* For each sample, the nanoseconds from `time_nanos` to it. Empty unless times were asked for.
+     */
+    VEC(int64_t) times;
+    index_vec frames; /* indices of locations */
     VEC(struct location) locations;
     VEC(struct line) lines;
     VEC(struct function) functions;
@@ -143,6 +146,9 @@ char *profile_describe_columns(const struct profile *profile);
 /* Decides whether a sample stays, and may change it. `index` is its place before the call. */
 typedef bool sample_filter(void *context, struct sample *sample, size_t index);
 void profile_filter_samples(struct profile *profile, sample_filter *keep, void *context);
+
+/* About how many bytes the profile takes. */
+size_t profile_size(const struct profile *profile);
 
 /*
  * Removes the locations that no sample uses, and numbers the rest from 1 in the order in which the

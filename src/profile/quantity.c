@@ -1,6 +1,7 @@
 #include "profile/quantity.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "util/text.h"
@@ -111,4 +112,43 @@ struct quantity format_percent(int64_t part, int64_t whole)
     append(&padded, quantity_str(&number));
     append(&padded, STR("%"));
     return padded;
+}
+
+struct quantity format_amount(const struct notation *notation, amount value)
+{
+    struct notation unscaled = *notation;
+    if (fabsl(value) < 0x1p63L && value == (int64_t)value) {
+        unscaled.factor = 1;
+        return format_value(&unscaled, (int64_t)value);
+    }
+    unscaled.factor = fabs((double)value);
+    return format_value(&unscaled, value < 0 ? -1 : 1);
+}
+
+struct quantity quantity_printf(const char *format, ...)
+{
+    struct quantity q;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(q.text, sizeof q.text, format, args);
+    va_end(args);
+    q.len = (uint8_t)strlen(q.text);
+    return q;
+}
+
+struct quantity format_growth(const struct notation *notation, amount growth)
+{
+    const struct quantity q = format_amount(notation, growth);
+    return growth > 0 && strcmp(q.text, "0") != 0 ? quantity_printf("+%s", q.text) : q;
+}
+
+struct quantity format_change(double percent)
+{
+    const double size = fabs(percent);
+    if (size == 0 || !isfinite(size))
+        return quantity_printf(size == 0 ? "0%%" : "from 0");
+    return quantity_printf(size < 0.1 || size >= 1e6 ? "%+.2g%%"
+                           : size < 1000             ? "%+.1f%%"
+                                                     : "%+.0f%%",
+                           percent);
 }

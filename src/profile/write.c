@@ -11,7 +11,7 @@
 #include "profile/fields.h"
 #include "proto/profile.pb-c.h"
 #include "util/flate.h"
-#include "util/parallel.h"
+#include "util/os/parallel.h"
 
 enum {
     RECORDS_PER_PART = 4096,

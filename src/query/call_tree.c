@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#include "util/task.h"
+
 /* A sample on its way along its stack. */
 struct walker {
     int64_t value;
@@ -25,7 +27,7 @@ struct group {
 };
 
 /* A branch whose children are yet to be found. */
-struct task {
+struct bud {
     uint32_t branch, depth;
     struct span walkers; /* in buffer depth % 2 */
 };
@@ -37,10 +39,10 @@ struct grower {
     struct tree_params params;
     struct walker *walkers[2];
     uint32_t *walker_groups; /* by place in a buffer; NO_INDEX if the stack has ended */
-    uint32_t *node_groups;   /* NO_INDEX between tasks */
+    uint32_t *node_groups;   /* NO_INDEX between buds */
     VEC(struct group) groups;
     index_vec kept; /* of `groups` */
-    VEC(struct task) tasks;
+    VEC(struct bud) buds;
 };
 
 uint32_t stable_hash(struct str text)
@@ -103,7 +105,7 @@ static void place_walkers(struct grower *g)
         all->cum_loss -= MIN(weight.sum, 0);
         g->walkers[0][count++] = walker;
     }
-    vec_push(&g->tasks, (struct task){NO_INDEX, 0, {0, count}});
+    vec_push(&g->buds, (struct bud){NO_INDEX, 0, {0, count}});
 }
 
 static struct branch *branch_at(struct call_tree *tree, uint32_t index)
@@ -118,28 +120,28 @@ static struct weight walker_weight(const struct grower *g, const struct walker *
                                        : (struct weight){walker->value, 0};
 }
 
-static void end_stack(const struct grower *g, const struct task *task, const struct walker *walker)
+static void end_stack(const struct grower *g, const struct bud *bud, const struct walker *walker)
 {
-    struct branch *branch = branch_at(g->tree, task->branch);
+    struct branch *branch = branch_at(g->tree, bud->branch);
     weight_add(&branch->cost.flat, walker_weight(g, walker));
     branch->flat_loss -= MIN(walker->value, 0);
     if (g->tree->leaves)
-        g->tree->leaves[walker->sample] = task->branch;
+        g->tree->leaves[walker->sample] = bud->branch;
 }
 
-static void form_groups(struct grower *g, const struct task *task)
+static void form_groups(struct grower *g, const struct bud *bud)
 {
     enum { PREFETCH_DISTANCE = 16 };
-    struct walker *walkers = g->walkers[task->depth % 2];
-    const uint32_t end = task->walkers.first + task->walkers.count;
+    struct walker *walkers = g->walkers[bud->depth % 2];
+    const uint32_t end = bud->walkers.first + bud->walkers.count;
     const bool inverted = g->params.inverted;
     g->groups.len = 0;
-    for (uint32_t i = task->walkers.first; i < end; i++) {
+    for (uint32_t i = bud->walkers.first; i < end; i++) {
         struct walker *walker = &walkers[i];
         if (i + PREFETCH_DISTANCE < end && walker[PREFETCH_DISTANCE].frames_left)
             __builtin_prefetch(&g->profile->frames.items[walker[PREFETCH_DISTANCE].frame]);
         if (!walker->frames_left) {
-            end_stack(g, task, walker);
+            end_stack(g, bud, walker);
             g->walker_groups[i] = NO_INDEX;
             continue;
         }
@@ -187,18 +189,18 @@ static bool follow_zoom(struct grower *g, uint32_t depth)
     return false;
 }
 
-static void choose_groups(struct grower *g, const struct task *task)
+static void choose_groups(struct grower *g, const struct bud *bud)
 {
     const struct tree_params *params = &g->params;
     g->kept.len = 0;
-    if (follow_zoom(g, task->depth))
+    if (follow_zoom(g, bud->depth))
         return;
-    if (task->depth == params->zoom_depth && params->least_share > 0) {
+    if (bud->depth == params->zoom_depth && params->least_share > 0) {
         const double least =
-            (double)branch_width(branch_at(g->tree, task->branch)) * params->least_share;
+            (double)branch_width(branch_at(g->tree, bud->branch)) * params->least_share;
         g->tree->least = (int64_t)fmax(fmin(least, 0x1p62), 1);
     }
-    if (params->max_depth && task->depth - params->zoom_depth >= params->max_depth)
+    if (params->max_depth && bud->depth - params->zoom_depth >= params->max_depth)
         return;
     for (uint32_t i = 0; i < g->groups.len; i++)
         if (group_width(&g->groups.items[i]) >= g->tree->least)
@@ -206,23 +208,23 @@ static void choose_groups(struct grower *g, const struct task *task)
     vec_sort(&g->kept, compare_groups, g);
 }
 
-static void add_branch(struct grower *g, const struct task *task, const struct group *group)
+static void add_branch(struct grower *g, const struct bud *bud, const struct group *group)
 {
     *vec_extend(&g->tree->branches, 1) =
-        (struct branch){task->branch, group->node, .cost.cum = group->weight,
+        (struct branch){bud->branch, group->node, .cost.cum = group->weight,
                         .cum_loss = group->loss, .inlined = group->inlined};
 }
 
-static void add_children(struct grower *g, const struct task *task)
+static void add_children(struct grower *g, const struct bud *bud)
 {
     const uint32_t first = (uint32_t)g->tree->branches.len;
-    uint32_t place = task->walkers.first;
+    uint32_t place = bud->walkers.first;
     vec_for_each (index, &g->kept) {
         struct group *group = &g->groups.items[*index];
         vec_push(
-            &g->tasks,
-            (struct task){(uint32_t)g->tree->branches.len, task->depth + 1, {place, group->size}});
-        add_branch(g, task, group);
+            &g->buds,
+            (struct bud){(uint32_t)g->tree->branches.len, bud->depth + 1, {place, group->size}});
+        add_branch(g, bud, group);
         group->place = place;
         place += group->size;
     }
@@ -234,18 +236,18 @@ static void add_children(struct grower *g, const struct task *task)
                 rest.loss += group->loss;
             }
         }
-        add_branch(g, task, &rest);
+        add_branch(g, bud, &rest);
         g->tree->pruned = true;
     }
-    branch_at(g->tree, task->branch)->children =
+    branch_at(g->tree, bud->branch)->children =
         (struct span){first, (uint32_t)g->tree->branches.len - first};
 }
 
-static void partition_walkers(const struct grower *g, const struct task *task)
+static void partition_walkers(const struct grower *g, const struct bud *bud)
 {
-    const struct walker *from = g->walkers[task->depth % 2];
-    struct walker *to = g->walkers[(task->depth + 1) % 2];
-    for (uint32_t i = task->walkers.first; i < task->walkers.first + task->walkers.count; i++) {
+    const struct walker *from = g->walkers[bud->depth % 2];
+    struct walker *to = g->walkers[(bud->depth + 1) % 2];
+    for (uint32_t i = bud->walkers.first; i < bud->walkers.first + bud->walkers.count; i++) {
         const uint32_t group = g->walker_groups[i];
         if (group != NO_INDEX && g->groups.items[group].place != NO_INDEX)
             to[g->groups.items[group].place++] = from[i];
@@ -269,17 +271,18 @@ void call_tree_init(struct call_tree *tree, struct nodes *nodes, struct tree_par
                        .walker_groups = walker_groups,
                        .node_groups = node_groups};
     place_walkers(&g);
-    while (g.tasks.len) {
-        const struct task task = g.tasks.items[--g.tasks.len];
-        form_groups(&g, &task);
-        choose_groups(&g, &task);
-        add_children(&g, &task);
+    enum { BUDS_PER_CHECK = 1024 };
+    for (size_t grown = 0; g.buds.len && (grown % BUDS_PER_CHECK || !task_cancelled()); grown++) {
+        const struct bud bud = g.buds.items[--g.buds.len];
+        form_groups(&g, &bud);
+        choose_groups(&g, &bud);
+        add_children(&g, &bud);
         if (g.kept.len)
-            partition_walkers(&g, &task);
+            partition_walkers(&g, &bud);
     }
     vec_deinit(&g.groups);
     vec_deinit(&g.kept);
-    vec_deinit(&g.tasks);
+    vec_deinit(&g.buds);
 }
 
 void call_tree_deinit(struct call_tree *tree)

@@ -1,6 +1,6 @@
 #include "query/edges.h"
 
-#include "util/parallel.h"
+#include "util/os/parallel.h"
 
 /* Stands in a stack for a run of skipped nodes. No real entry has this id, and it is not marked. */
 #define GAP (UINT32_MAX & ~(uint32_t)ENTRY_MARKED)
@@ -128,8 +128,7 @@ void edges_find(const struct nodes *nodes, struct edge_search search, edge_vec *
     const struct view *view = nodes->view;
     struct edge_pass pass = {view, .caller_mask = search.also_outgoing ? ENTRY_MARKED : 0};
     restrict_map(&nodes->map, search, &pass.map);
-    parallel_for(view->profile.samples.len, SAMPLES_PER_BATCH, stack_pass_workers(view),
-                 tally_calls, &pass);
+    stack_pass(view, tally_calls, &pass);
     stack_map_deinit(&pass.map);
 
     struct edge_table *all = &pass.tables[0];

@@ -1,4 +1,5 @@
 /* The filters that read labels. Each judges every distinct set of labels once. */
+#include "profile/builder.h"
 #include "profile/quantity.h"
 #include "query/filters.h"
 #include "query/label_test.h"
@@ -127,13 +128,17 @@ struct label_rows {
     bool matched;
 };
 
-static void label_rows_init(struct label_rows *r, const struct profile *p, const char *keys)
+static bool label_rows_init(struct label_rows *r, const struct profile *p, const char *keys,
+                            struct error *err)
 {
-    *r = (struct label_rows){0};
+    enum { MAX_KEYS = 64 };
     for (struct str rest = str_of(keys), key; str_next_field(&rest, ',', &key);)
         if (key.len)
             vec_push(&r->keys, key);
+    if (r->keys.len > MAX_KEYS)
+        return fail(err, "%zu keys are more than the limit of %d", r->keys.len, MAX_KEYS);
     r->rows = new_index_map(r->keys.len * p->label_sets.len);
+    return true;
 }
 
 static void label_rows_deinit(struct label_rows *r)
@@ -150,20 +155,22 @@ static const uint32_t *label_row(struct label_frames *f, struct label_rows *r, u
     return row;
 }
 
-void filter_add_label_frames(struct view *view)
+bool filter_add_label_frames(struct view *view, struct error *err)
 {
     struct profile *p = &view->profile;
-    CLEANUP(label_rows_deinit) struct label_rows roots, leaves;
-    label_rows_init(&roots, p, view->query->tagroot);
-    label_rows_init(&leaves, p, view->query->tagleaf);
+    CLEANUP(label_rows_deinit) struct label_rows roots = {0}, leaves = {0};
+    if (!label_rows_init(&roots, p, view->query->tagroot, err))
+        return fail_within(err, "tagroot");
+    if (!label_rows_init(&leaves, p, view->query->tagleaf, err))
+        return fail_within(err, "tagleaf");
     if (!roots.keys.len && !leaves.keys.len)
-        return;
+        return true;
     struct label_frames maker = {view, .first_location = (uint32_t)p->locations.len};
     vec_for_each (location, &p->locations)
         maker.last_id = MAX(maker.last_id, location->id);
     const size_t total = p->frames.len + p->samples.len * (roots.keys.len + leaves.keys.len);
-    if (total > UINT32_MAX)
-        out_of_memory();
+    if (total > MAX_FRAMES)
+        return fail(err, "with the labels' frames, " FRAMES_FAULT);
     index_vec frames = {0};
     vec_reserve(&frames, total);
     vec_own(&p->samples);
@@ -182,4 +189,5 @@ void filter_add_label_frames(struct view *view)
     out_deinit(&maker.name);
     view_note_match(view, "tagroot", roots.keys.len, roots.matched);
     view_note_match(view, "tagleaf", leaves.keys.len, leaves.matched);
+    return true;
 }

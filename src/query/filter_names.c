@@ -5,6 +5,7 @@
 #include "profile/names.h"
 #include "query/filters.h"
 #include "util/pattern.h"
+#include "util/task.h"
 
 enum mark { FOCUSED = 1, IGNORED = 2, HIDDEN = 4 };
 
@@ -265,7 +266,7 @@ void filter_drop_frames(struct view *view)
     struct error err;
     AUTO_PATTERN struct pattern *drop = whole_name_pattern(p, p->drop_frames, &err), *keep = NULL;
     if (!drop || (p->keep_frames && !(keep = whole_name_pattern(p, p->keep_frames, &err)))) {
-        notice("ignoring the profile's drop_frames: %s", err.message);
+        warning("ignoring the profile's drop_frames: %s", err.message);
         return;
     }
     AUTO_FREE bool *matches = match_functions(p, drop, keep);

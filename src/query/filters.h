@@ -7,7 +7,7 @@
 /* The profile's own drop_frames and keep_frames. A bad pattern there is only a warning. */
 void filter_drop_frames(struct view *view);
 /* tagroot and tagleaf. */
-void filter_add_label_frames(struct view *view);
+MUST_CHECK bool filter_add_label_frames(struct view *view, struct error *err);
 /* focus, ignore, hide and show. */
 MUST_CHECK bool filter_by_name(struct view *view, struct error *err);
 MUST_CHECK bool filter_show_from(struct view *view, struct error *err);

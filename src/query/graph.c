@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "query/ranking.h"
 #include "util/groups.h"
 
 struct trimming {
@@ -15,35 +16,19 @@ struct trimming {
     bool bridged;
 };
 
-struct ranked {
-    uint64_t score;
-    uint32_t vertex;
-};
-
-static int compare_ranked(const void *left, const void *right, void *context)
+static struct ranking ranking_of(const struct graph *graph)
 {
-    const struct ranked *a = left, *b = right;
-    const struct graph *graph = context;
-    if (a->score != b->score)
-        return COMPARE(b->score, a->score);
-    const int by_label =
-        nodes_compare(graph->nodes, graph_node(graph, a->vertex), graph_node(graph, b->vertex));
-    return by_label ? by_label : COMPARE(a->vertex, b->vertex);
+    return (struct ranking){graph->nodes, graph->tree.leaves ? graph->tree.branches.items : NULL,
+                            graph->costs, graph->vertex_count};
 }
 
-static void sort_vertices(struct graph *graph, enum graph_order order)
+static void sort_by_interest(struct graph *graph)
 {
-    AUTO_VEC VEC(struct ranked) ranks = {0};
-    vec_for_each (vertex, &graph->shown) {
-        const struct cost *cost = &graph->costs[*vertex];
-        const int64_t score = order == ORDER_FLAT  ? cost->flat.sum
-                              : order == ORDER_CUM ? cost->cum.sum
-                                                   : graph_interest(graph, *vertex);
-        vec_push(&ranks, (struct ranked){magnitude(score), *vertex});
-    }
-    vec_sort(&ranks, compare_ranked, graph);
-    for (size_t i = 0; i < ranks.len; i++)
-        graph->shown.items[i] = ranks.items[i].vertex;
+    AUTO_VEC score_vec scores = {0};
+    vec_for_each (vertex, &graph->shown)
+        vec_push(&scores, (struct scored_row){magnitude(graph_interest(graph, *vertex)), *vertex});
+    const struct ranking ranking = ranking_of(graph);
+    ranking_sort_scores(&ranking, &scores, 0, &graph->shown);
 }
 
 static int compare_weights(const void *left, const void *right, void *unused)
@@ -173,14 +158,11 @@ static uint64_t fraction_of(int64_t total, double fraction)
 static void choose_vertices(struct trimming *t)
 {
     struct graph *graph = t->graph;
+    const struct ranking ranking = ranking_of(graph);
+    ranking_candidates(&ranking, t->params->drop_negative, &graph->shown);
     int64_t total = 0;
-    for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
-        const int64_t flat = graph->costs[vertex].flat.sum, cum = graph->costs[vertex].cum.sum;
-        if ((flat || cum) && !(t->params->drop_negative && (flat ? flat : cum) < 0)) {
-            vec_push(&graph->shown, vertex);
-            total += flat;
-        }
-    }
+    vec_for_each (vertex, &graph->shown)
+        total += graph->costs[*vertex].flat.sum;
     t->node_cutoff = fraction_of(total, t->params->node_fraction);
     t->edge_cutoff = fraction_of(total, t->params->edge_fraction);
     /* In a diff, a large flat can hide behind a cum that cancels out. */
@@ -222,12 +204,12 @@ static void trim_picture(struct trimming *t)
     struct graph *graph = t->graph;
     graph_find_tags(graph, t->node_cutoff);
     find_edges(t, compare_weights);
-    sort_vertices(graph, ORDER_INTEREST);
+    sort_by_interest(graph);
     const size_t limit = t->params->node_count;
     const bool cut = keep_first(t, vertices_that_fit(graph, limit));
     if (cut) {
         find_edges(t, compare_weights);
-        sort_vertices(graph, ORDER_INTEREST);
+        sort_by_interest(graph);
     }
     const size_t dropped = drop_light_edges(t);
     vec_sort(&graph->edges, compare_edges, graph);
@@ -258,8 +240,10 @@ void graph_init(struct graph *graph, struct nodes *nodes, const struct graph_par
         trim_picture(&t);
         return;
     }
-    sort_vertices(graph, params->order);
-    keep_first(&t, params->node_count);
+    const struct ranking ranking = ranking_of(graph);
+    ranking_sort(&ranking, params->order == ORDER_CUM ? MEASURE_CUM : MEASURE_FLAT,
+                 params->node_count, &graph->shown);
+    t.bridged |= graph->shown.len < graph->eligible;
     find_edges(&t, params->inline_marks_only ? NULL : compare_edges);
     if (t.edge_cutoff)
         drop_light_edges(&t);

@@ -5,7 +5,7 @@
 #include "profile/quantity.h"
 #include "query/graph.h"
 #include "util/groups.h"
-#include "util/parallel.h"
+#include "util/os/parallel.h"
 
 enum { MEMBERS_PER_WORKER = 4000 };
 

@@ -1,8 +1,8 @@
 #include "query/stacks.h"
 
-#include "util/parallel.h"
+#include "util/task.h"
 
-enum { FRAMES_PER_WORKER = 100000 };
+enum { FRAMES_PER_WORKER = 100000, SAMPLES_PER_BATCH = 1024 };
 
 void stack_map_deinit(struct stack_map *map)
 {
@@ -24,6 +24,24 @@ uint32_t *stack_append_overflow(const struct stack_map *map, const uint32_t *nex
 unsigned stack_pass_workers(const struct view *view)
 {
     return parallel_workers_for(view->profile.frames.len, FRAMES_PER_WORKER);
+}
+
+struct pass {
+    parallel_body *body;
+    void *context;
+};
+
+static void run_batch(void *context, unsigned worker, size_t begin, size_t end)
+{
+    const struct pass *pass = context;
+    if (!task_cancelled())
+        pass->body(pass->context, worker, begin, end);
+}
+
+void stack_pass(const struct view *view, parallel_body *body, void *context)
+{
+    parallel_for(view->profile.samples.len, SAMPLES_PER_BATCH, stack_pass_workers(view), run_batch,
+                 &(struct pass){body, context});
 }
 
 struct tally {
@@ -75,8 +93,7 @@ static void add_column(const struct view *view, const struct stack_map *map, siz
                        bool counts, struct cost *costs)
 {
     struct tally_pass pass = {&view->profile, map, id_count, .column = counts ? 0 : view->column};
-    parallel_for(view->profile.samples.len, SAMPLES_PER_BATCH, stack_pass_workers(view),
-                 tally_samples, &pass);
+    stack_pass(view, tally_samples, &pass);
     for (size_t worker = 0; worker < MAX_WORKERS; worker++) {
         const struct tally *tallies = pass.tallies[worker];
         for (size_t id = 0; tallies && id < id_count; id++) {

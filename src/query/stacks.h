@@ -5,6 +5,7 @@
 #pragma once
 
 #include "query/view.h"
+#include "util/os/parallel.h"
 
 /* An entry is an id and these flags. */
 enum {
@@ -103,8 +104,11 @@ static ALWAYS_INLINE void stack_expand(const struct stack_map *map, const struct
     stack->len = (size_t)(next - stack->items);
 }
 
-/* How a parallel pass over the view's samples is cut up. */
-enum { SAMPLES_PER_BATCH = 1024 };
+/*
+ * Calls `body` on ranges of the view's samples, on as many cores as they deserve. Once the task is
+ * cancelled, the remaining samples are left out.
+ */
+void stack_pass(const struct view *view, parallel_body *body, void *context);
 unsigned stack_pass_workers(const struct view *view);
 
 struct cost {

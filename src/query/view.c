@@ -102,8 +102,8 @@ bool view_init(struct view *view, const struct profile *profile, const struct qu
     collect_label_units(view);
     if (!query->all_frames)
         filter_drop_frames(view);
-    filter_add_label_frames(view);
-    if (!filter_by_name(view, err) || !filter_show_from(view, err) || !filter_by_label(view, err) ||
+    if (!filter_add_label_frames(view, err) || !filter_by_name(view, err) ||
+        !filter_show_from(view, err) || !filter_by_label(view, err) ||
         (query->relative_percentages && !measure_total(view, err)) ||
         !filter_label_keys(view, err) || !filter_prune_from(view, err))
         return false;

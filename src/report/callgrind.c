@@ -144,7 +144,8 @@ bool write_callgrind(struct report *report, struct error *err)
                                         .call_tree = report->options->call_tree,
                                         .drop_negative = report->options->drop_negative};
     AUTO_REPORT_GRAPH struct report_graph g;
-    report_graph_init(&g, report, (struct node_shape){BY_ADDRESSES, .with_objects = true}, &params);
+    report_graph_init(&g, report, (struct node_shape){BY_ADDRESSES, .with_objects = true}, &params,
+                      WHOLE_NUMBERS);
     struct callgrind c = {report, &g.graph, &g.nodes.strings,
                           .callee_names = mem_zeroed(g.graph.vertex_count, sizeof(string_id))};
     name_callees(&c);

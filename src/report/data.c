@@ -1,14 +1,29 @@
 #include "report/data.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "encode/markdown.h"
+#include "util/task.h"
 
-#include "report/markdown.h"
-
-long double data_value(const struct report *report, int64_t value)
+static struct scaling scaling_of(const struct report *report)
 {
-    return (long double)value / view_column(&report->view)->denominator /
-           report->options->divide_by;
+    return (struct scaling){view_column(&report->view)->denominator, report->options->divide_by};
+}
+
+struct sheet report_sheet(const struct report *report, const struct sheet_column *columns,
+                          size_t count, struct json *json)
+{
+    return (struct sheet){.format = report->options->format,
+                          .columns = columns,
+                          .column_count = count,
+                          .notation = report->notation,
+                          .total = report->view.total,
+                          .scaling = scaling_of(report),
+                          .out = report->out,
+                          .json = json};
+}
+
+amount data_value(const struct report *report, int64_t value)
+{
+    return scaled_value(scaling_of(report), value);
 }
 
 struct json data_begin(struct out *out, const char *name, const struct view *view)
@@ -30,30 +45,39 @@ struct json data_begin_report(const struct report *report, const char *name)
     return json;
 }
 
-void data_end(struct json *json)
+void data_warnings(struct json *json, const struct dataset *data)
 {
+    const struct task *task = task_current();
+    AUTO_VEC string_list borrowed = {0};
+    vec_append(&borrowed, data->subject.warnings.items, data->subject.warnings.len);
+    vec_append(&borrowed, data->base.warnings.items, data->base.warnings.len);
+    if (task)
+        vec_append(&borrowed, task->warnings.items, task->warnings.len);
+    if (borrowed.len)
+        json_strings(json, "warnings", &borrowed);
+}
+
+void data_end(struct json *json, const struct dataset *data)
+{
+    data_warnings(json, data);
     json_close(json, '}');
     out_char(json->out, '\n');
 }
 
-void data_node(struct json *json, struct nodes *nodes, uint32_t index)
+struct code_place node_place(const struct nodes *nodes, uint32_t index)
 {
     const struct node *node = &nodes->list.items[index];
+    const bool label_has_more = node->file || node->line || node->address;
+    return (struct code_place){nodes_string(nodes, label_has_more ? node->name : 0),
+                               nodes_string(nodes, node->file), node->line, node->column,
+                               node->address};
+}
+
+void data_node(struct json *json, struct nodes *nodes, uint32_t index)
+{
+    const struct code_place place = node_place(nodes, index);
     json_string(json, "name", nodes_label(nodes, index));
-    if (node->name && (node->file || node->line || node->address))
-        json_string(json, "function", nodes_string(nodes, node->name));
-    if (node->file)
-        json_string(json, "file", nodes_string(nodes, node->file));
-    if (node->line)
-        json_int(json, "line", node->line);
-    if (node->column)
-        json_int(json, "column", node->column);
-    if (node->address) {
-        /* Text, because most readers of JSON would round a kernel's addresses. */
-        char address[sizeof "0x" + 16];
-        snprintf(address, sizeof address, "0x%" PRIx64, node->address);
-        json_string(json, "address", str_of(address));
-    }
+    json_code_place(json, &place);
 }
 
 void data_cost(struct json *json, const struct report *report, const struct cost *cost)
@@ -67,12 +91,6 @@ void data_vertex(struct json *json, const struct report *report, const struct gr
 {
     data_node(json, graph->nodes, graph_node(graph, vertex));
     data_cost(json, report, &graph->costs[vertex]);
-}
-
-struct notation markdown_notation(struct notation notation)
-{
-    notation.suffix = STR("");
-    return notation;
 }
 
 void markdown_filters(const struct options *options, struct out *page)

@@ -31,8 +31,7 @@ static double smallest_value(const struct graph *graph)
     return (double)smallest;
 }
 
-/* `whole_numbers` is for a format without decimals, where the smallest value must not become 0. */
-static void settle_unit(struct report *report, const struct graph *graph, bool whole_numbers)
+static void settle_unit(struct report *report, const struct graph *graph, enum precision precision)
 {
     struct notation *notation = &report->notation;
     if (!graph->shown.len || !str_is(str_of(report->options->query.unit), "minimum"))
@@ -48,17 +47,17 @@ static void settle_unit(struct report *report, const struct graph *graph, bool w
     smallest = smallest > 0 ? smallest : total;
     notation->to = unit_natural(smallest, notation->from);
     /* Two decimals still show a value that is a hundredth of its unit. */
-    if (!whole_numbers && notation->to != unit_natural(total, notation->from) &&
+    if (precision == TWO_DECIMALS && notation->to != unit_natural(total, notation->from) &&
         smallest * 100 < total)
         notation->to = unit_natural(smallest * 100, notation->from);
 }
 
 void report_graph_init(struct report_graph *g, struct report *report, struct node_shape shape,
-                       const struct graph_params *params)
+                       const struct graph_params *params, enum precision precision)
 {
     nodes_init(&g->nodes, &report->view, shape);
     graph_init(&g->graph, &g->nodes, params);
-    settle_unit(report, &g->graph, report->request->kind->write == write_callgrind);
+    settle_unit(report, &g->graph, precision);
 }
 
 void report_graph_deinit(struct report_graph *g)

@@ -1,5 +1,16 @@
 #include "query/label_totals.h"
-#include "report/writers.h"
+#include "report/data.h"
+
+enum { KEY, VALUE, TOTAL, SHARE, UNIT, COLUMNS };
+
+/* JSON has a sheet for each key. The text is pprof's, and no table. */
+static const struct sheet_column columns[COLUMNS] = {
+    [KEY] = {"key", NULL, COLUMN_NAME, IN_CSV | IN_MARKDOWN},
+    [VALUE] = {"value", NULL, COLUMN_NAME, IN_ALL},
+    [TOTAL] = {"total", NULL, COLUMN_VALUE, IN_ALL},
+    [SHARE] = {"share", NULL, COLUMN_SHARE, IN_MARKDOWN},
+    [UNIT] = {"unit", NULL, COLUMN_WORD, IN_CSV},
+};
 
 /* "1.20s (12.00%):", or without the share if there is no total. */
 static struct str value_cell(const struct report *report, int64_t sum, struct out *cell)
@@ -50,12 +61,52 @@ static void write_key(const struct report *report, const struct label_totals *to
     out_char(out, '\n');
 }
 
+static void write_sheet(const struct report *report, const struct label_totals *totals,
+                        struct span values, struct json *json)
+{
+    const struct view *view = &report->view;
+    struct sheet sheet = report_sheet(report, columns, COLUMNS, json);
+    struct cell cells[COLUMNS] = {[UNIT].text = view_string(view, view_column(view)->unit)};
+    sheet_begin(&sheet, "values");
+    span_for_each (value, &totals->values, values) {
+        cells[KEY].text = value->key;
+        cells[VALUE].text = value->value;
+        cells[TOTAL].stored = cells[SHARE].stored = value->sum;
+        sheet_row(&sheet, STYLE_PLAIN, cells);
+    }
+    sheet_end(&sheet);
+}
+
+static void write_json(const struct report *report, const struct label_totals *totals)
+{
+    struct json json = data_begin_report(report, "tags");
+    json_open(&json, "tags", '[');
+    vec_for_each (key, &totals->keys) {
+        json_open(&json, NULL, '{');
+        json_string(&json, "key", key->key);
+        json_number(&json, "total", data_value(report, key->sum));
+        write_sheet(report, totals, key->values, &json);
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    data_end(&json, report->data);
+}
+
 bool write_tags(struct report *report, struct error *err)
 {
     CLEANUP(label_totals_deinit) struct label_totals totals;
     if (!label_totals_init(&totals, &report->view, err))
         return false;
-    vec_for_each (key, &totals.keys)
-        write_key(report, &totals, key);
+    const enum data_format format = report->options->format;
+    if (format == FORMAT_TEXT) {
+        vec_for_each (key, &totals.keys)
+            write_key(report, &totals, key);
+    } else if (format == FORMAT_JSON) {
+        write_json(report, &totals);
+    } else {
+        if (format == FORMAT_MARKDOWN)
+            markdown_heading(report, report->out);
+        write_sheet(report, &totals, (struct span){0, (uint32_t)totals.values.len}, NULL);
+    }
     return true;
 }

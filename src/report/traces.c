@@ -185,6 +185,6 @@ bool write_traces_json(struct report *report, struct error *err)
         json_close(&json, '}');
     }
     json_close(&json, ']');
-    data_end(&json);
+    data_end(&json, report->data);
     return true;
 }

@@ -14,14 +14,14 @@ void tree_graph_init(struct report_graph *g, struct report *report)
         params.order = ORDER_CUM;
         params.edge_fraction = 0;
     }
-    report_graph_init(g, report, report_node_shape(report), &params);
+    report_graph_init(g, report, report_node_shape(report), &params, TWO_DECIMALS);
 }
 
 /* The legend describes the graph before it is narrowed to the matches, so it is written here. */
 static bool build_peek(struct report_graph *g, struct report *report, bool legend,
                        struct error *err)
 {
-    const char *text = report->request->argument;
+    const char *text = report->argument;
     AUTO_PATTERN struct pattern *pattern =
         pattern_create(str_of(text), &report->view.profile.strings, err);
     if (!pattern)
@@ -29,7 +29,7 @@ static bool build_peek(struct report_graph *g, struct report *report, bool legen
     const struct graph_params params = {report_graph_params(report, 0).order,
                                         .drop_negative = report->options->drop_negative,
                                         .around = pattern};
-    report_graph_init(g, report, report_node_shape(report), &params);
+    report_graph_init(g, report, report_node_shape(report), &params, TWO_DECIMALS);
     index_vec matches = {0};
     vec_for_each (vertex, &g->graph.shown)
         if (pattern_matches(pattern, graph_label(&g->graph, *vertex)))

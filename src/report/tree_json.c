@@ -34,7 +34,7 @@ static void write_rows(const struct report *report, const char *name, const stru
         json_close(&json, '}');
     }
     json_close(&json, ']');
-    data_end(&json);
+    data_end(&json, report->data);
 }
 
 bool write_tree_json(struct report *report, struct error *err)

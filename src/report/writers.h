@@ -24,9 +24,11 @@ enum { DEFAULT_GRAPH_NODES = 80 };
 struct graph_params report_graph_params(const struct report *report, size_t default_count);
 /* The granularity that the options ask for. */
 struct node_shape report_node_shape(const struct report *report);
+/* How a report writes values. Its unit must keep the smallest from becoming 0. */
+enum precision { TWO_DECIMALS, WHOLE_NUMBERS };
 /* Also settles the report's notation on one unit that suits the rows, unless -unit chose one. */
 void report_graph_init(struct report_graph *g, struct report *report, struct node_shape shape,
-                       const struct graph_params *params);
+                       const struct graph_params *params, enum precision precision);
 void report_graph_deinit(struct report_graph *g);
 
 /* The graphs of -top and of -tree, and of -peek, whose pattern is `around`. */

@@ -1,7 +1,8 @@
 #include "shell/about.h"
 
-#include "report/help.h"
+#include "command/help.h"
 #include "report/writers.h"
+#include "util/task.h"
 #include "util/url.h"
 
 enum { NAME_WIDTH = 25, VALUE_WIDTH = 20 };
@@ -19,10 +20,9 @@ void about_greeting(const struct session *session, struct out *out)
 {
     const struct options *options = &session->options;
     const struct profile *profile = &session->data->profile;
-    struct report report = {.options = options, .out = out};
+    AUTO_REPORT struct report report = {session->data, options, .out = out};
     struct error err;
-    if (view_init(&report.view, profile, &options->query, &err) &&
-        report_notation(&report.view, options, &report.notation, &err)) {
+    if (report_open_view(&report, &err)) {
         legend_profile(&report, out);
         if (!report.view.total && profile->columns.len > 1) {
             out_puts(out, "This sample type has no samples. To see another, enter its name: ");
@@ -30,9 +30,8 @@ void about_greeting(const struct session *session, struct out *out)
             out_char(out, '\n');
         }
     } else {
-        notice("%s", err.message);
+        tell("%s", err.message);
     }
-    view_deinit(&report.view);
     out_puts(out, "Entering interactive mode (type \"help\" for commands, \"o\" for options)\n");
 }
 
@@ -51,15 +50,15 @@ static void write_option(const struct session *session, const struct option *opt
     AUTO_OUT struct out value = {0}, choices = {0};
     struct error err;
     uint32_t column;
-    if (strcmp(option->name, "sample_index") == 0 &&
+    if (option->means == MEANS_SAMPLE_TYPE &&
         column_choose(profile, session->options.query.sample_index, &column, &err)) {
         out_str(&value, profile_string(profile, profile->columns.items[column].type));
         write_sample_types(profile, " | ", &choices);
     } else {
         AUTO_OPTIONS struct options shown;
         options_init_copy(&shown, &session->options);
-        hide_secrets(&shown.base);
-        hide_secrets(&shown.diff_base);
+        hide_secrets(&shown.load.base);
+        hide_secrets(&shown.load.diff_base);
         option_format(&shown, option, &value);
     }
     if (!value.len)

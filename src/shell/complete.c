@@ -127,32 +127,38 @@ static void offer_label_test(struct completer *c)
     keep_matching_names(c, c->word);
 }
 
-/* By what help calls the value, so that a new row of the table needs nothing here. */
 static void offer_values(struct completer *c, const struct option *option, struct str name)
 {
-    const struct str kind = str_of(option->value);
     if (option_is_flag(option, name)) {
         offer(c, "", STR("true"), "");
         offer(c, "", STR("false"), "");
-    } else if (option->choices) {
-        for_each_choice (choice, option)
-            offer(c, "", str_of(choice->name), "");
-    } else if (str_is(kind, "[KEY=]TEST")) {
+        return;
+    }
+    for_each_choice (choice, option)
+        offer(c, "", str_of(choice->name), "");
+    c->is_file = option_is_path(option);
+    switch (option->means) {
+    case MEANS_FUNCTIONS:
+        offer_functions(c);
+        break;
+    case MEANS_LABEL_TEST:
         offer_label_test(c);
-    } else if (str_starts_with(name, STR("tag"))) {
+        break;
+    case MEANS_LABEL_KEYS:
         keep_last_part(c, ",|");
         offer_label_keys(c, "");
-    } else if (str_is(kind, "REGEX")) {
-        offer_functions(c);
-    } else if (str_is(kind, "TYPE")) {
+        break;
+    case MEANS_SAMPLE_TYPE:
         offer_sample_types(c, "");
-    } else if (str_is(kind, "UNIT")) {
+        break;
+    case MEANS_UNIT:
         offer_units(c);
-    } else if (str_is(kind, "DIR:...")) {
+        break;
+    case MEANS_FOLDERS:
         keep_last_part(c, ":");
-        c->is_file = true;
-    } else {
-        c->is_file = str_is(kind, "FILE") || str_is(kind, "SOURCE");
+        break;
+    default:
+        break;
     }
 }
 
@@ -164,7 +170,7 @@ static bool offer_assigned(struct completer *c, struct str text)
         return false;
     c->word = value.len < c->word.len ? value : c->word;
     /* Only a label test has an '=' of its own, and it narrows the word by itself. */
-    if (!str_is(str_of(option_find(str_trim(name))->value), "[KEY=]TEST"))
+    if (option_find(str_trim(name))->means != MEANS_LABEL_TEST)
         keep_last_part(c, "=");
     offer_values(c, option_find(str_trim(name)), str_trim(name));
     return true;

@@ -9,6 +9,7 @@
 #include <readline/history.h>
 
 #include "shell/syntax.h"
+#include "util/task.h"
 #include "util/url.h"
 
 enum { MAX_SAVED_LINES = 2000 };
@@ -29,7 +30,7 @@ static bool create_private(char *path)
     }
     const int fd = open(path, O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600);
     if (fd < 0) {
-        notice("the history will not be saved: %s: %s", path, strerror(errno));
+        tell("the history will not be saved: %s: %s", path, strerror(errno));
         return false;
     }
     /* A link to /dev/null is the customary way to have no history. */

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <poll.h>
 
+atomic_bool interrupted;
+
 static void note_interrupt(int signal_number)
 {
     (void)signal_number;

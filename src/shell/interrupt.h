@@ -2,11 +2,14 @@
 #pragma once
 
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "util/base.h"
-#include "util/interrupted.h"
 
-/* From now on SIGINT sets `interrupted`. The prompt clears it. */
+/* Ctrl-C has been pressed since the prompt last cleared this. It cancels the shell's task. */
+extern atomic_bool interrupted;
+
+/* From now on SIGINT sets `interrupted`. */
 void interrupt_catch(void);
 /*
  * Waits for input on `fd`, or for any signal; `interrupted` or a true `is_pending()`, which may be

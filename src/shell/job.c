@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 #include "shell/interrupt.h"
-#include "util/process.h"
+#include "util/os/parallel.h"
+#include "util/os/process.h"
+#include "util/task.h"
 
 enum { CHUNK_SIZE = 64 << 10, DEFAULT_ROWS = 24, TAB_WIDTH = 8, SH_CANNOT_RUN = 126 };
 
@@ -36,7 +38,7 @@ static _Noreturn void be_child(const struct child *child, int output, struct out
     struct error err;
     const enum exit_status status = child->job->write(child->job->context, out, &err);
     if (status == EXIT_ERROR)
-        notice("%s", err.message);
+        tell("%s", err.message);
     _exit((int)status);
 }
 
@@ -47,6 +49,7 @@ static bool child_start(struct child *child, struct out *out, struct error *err)
     if (child->notices < 0 || pipe2(ends, O_CLOEXEC) != 0)
         return fail(err, "cannot start the command: %s", strerror(errno));
     child->output = ends[0];
+    parallel_stop();
     const pid_t pid = fork();
     if (pid == 0)
         be_child(child, ends[1], out);

@@ -17,6 +17,6 @@ struct job {
 
 /*
  * Sends the output to the pipe, the pager or `out`, and then the job's notices to standard error.
- * With EXIT_ERROR, an empty message means that all has been said. No other thread may be running.
+ * With EXIT_ERROR, an empty message means that all has been said. No other thread may be at work.
  */
 enum exit_status job_run(const struct job *job, struct out *out, struct error *err);

@@ -7,22 +7,20 @@
 
 #include "shell/about.h"
 #include "shell/job.h"
-#include "util/outfile.h"
-
-enum { DEFAULT_TOP_ROWS = 10 };
+#include "util/os/outfile.h"
 
 #define SETS(setting, field) ((setting)->option->offset == offsetof(struct options, field))
 
 static bool sets_base(const struct setting *setting)
 {
-    return SETS(setting, base) || SETS(setting, diff_base);
+    return SETS(setting, load.base) || SETS(setting, load.diff_base);
 }
 
 /* Whether the statement asks for another difference than the one that is loaded. */
 static bool needs_rebase(const struct session *session, const struct statement *statement)
 {
     vec_for_each (setting, &statement->settings)
-        if (sets_base(setting) || (SETS(setting, normalize) && session->data->base.names.len))
+        if (sets_base(setting) || (SETS(setting, load.normalize) && session->data->base.runs.len))
             return true;
     return false;
 }
@@ -41,12 +39,11 @@ static bool apply_setting(struct options *options, const struct setting *setting
     if (sets_base(setting) && strcmp(setting->value, "-") == 0)
         return fail(err, "%s: standard input holds the commands", option->name);
     if (sets_base(setting) && first) {
-        string_list_deinit(&options->base);
-        string_list_deinit(&options->diff_base);
+        string_list_deinit(&options->load.base);
+        string_list_deinit(&options->load.diff_base);
     }
-    const bool is_path =
-        sets_base(setting) || SETS(setting, output) || SETS(setting, query.source_path);
-    AUTO_FREE char *value = is_path ? tilde_expand(setting->value) : mem_strdup(setting->value);
+    AUTO_FREE char *value =
+        option_is_path(option) ? tilde_expand(setting->value) : mem_strdup(setting->value);
     return (first ? option_set : option_add)(options, option, str_of(setting->name), value, err);
 }
 
@@ -74,7 +71,7 @@ static bool check_setting(const struct session *session, const struct options *o
     uint32_t column;
     if (SETS(setting, query.sample_index))
         return column_choose(profile, options->query.sample_index, &column, err);
-    const bool is_filter = setting->option->type == OPTION_LIST && setting->option->url;
+    const bool is_filter = option_is_filter(setting->option);
     if (!session->attended || !*setting->value || !(is_filter || SETS(setting, query.unit)))
         return true;
     AUTO_VIEW struct view view;
@@ -89,7 +86,7 @@ static bool keep_settings(struct session *session, const struct statement *state
     vec_for_each (setting, &statement->settings)
         if (!check_setting(session, options, setting, err))
             return false;
-    if (needs_rebase(session, statement) && !session->data->rebase(session->data, options, err))
+    if (needs_rebase(session, statement) && !dataset_rebase(session->data, &options->load, err))
         return false;
     const struct options previous = session->options;
     session->options = *options;
@@ -97,7 +94,7 @@ static bool keep_settings(struct session *session, const struct statement *state
     return true;
 }
 
-struct task {
+struct order {
     const struct session *session;
     const struct statement *statement;
     const struct options *options;
@@ -105,34 +102,35 @@ struct task {
 
 static enum exit_status write_report(const void *context, struct out *out, struct error *err)
 {
-    const struct task *task = context;
-    const struct statement *statement = task->statement;
-    struct dataset *data = task->session->data;
-    if (needs_rebase(task->session, statement) && !data->rebase(data, task->options, err))
+    const struct order *order = context;
+    const struct statement *statement = order->statement;
+    struct dataset *data = order->session->data;
+    if (needs_rebase(order->session, statement) &&
+        !dataset_rebase(data, &order->options->load, err))
         return EXIT_ERROR;
-    struct request request = {statement->report, statement->argument, data, task->options,
+    struct request request = {statement->report, statement->argument, data, order->options,
                               .interactive = !statement->pipe};
     if (!report_deliver(&request, out, err))
         return EXIT_ERROR;
-    return request.tripped ? EXIT_TRIPPED : EXIT_DONE;
+    return request.status;
 }
 
-static bool describe(const struct task *task, struct out *out, struct error *err)
+static bool describe(const struct order *order, struct out *out, struct error *err)
 {
-    if (task->statement->type == STATEMENT_HELP)
-        return about_help(task->session, task->statement->argument, out, err);
-    about_options(task->session, out);
+    if (order->statement->type == STATEMENT_HELP)
+        return about_help(order->session, order->statement->argument, out, err);
+    about_options(order->session, out);
     return true;
 }
 
 static enum exit_status write_description(const void *context, struct out *out, struct error *err)
 {
-    const struct task *task = context;
-    const char *path = task->options->output;
+    const struct order *order = context;
+    const char *path = order->options->output;
     if (!path)
-        return describe(task, out, err) && out_flush(out, err) ? EXIT_DONE : EXIT_ERROR;
+        return describe(order, out, err) && out_flush(out, err) ? EXIT_DONE : EXIT_ERROR;
     CLEANUP(outfile_deinit) struct outfile file;
-    if (outfile_open(&file, path, err) && describe(task, &file.out, err) &&
+    if (outfile_open(&file, path, err) && describe(order, &file.out, err) &&
         outfile_commit(&file, err))
         return EXIT_DONE;
     error_prefix(err, "%s", path);
@@ -143,8 +141,8 @@ static bool produce_output(struct session *session, const struct statement *stat
                            struct options *options, struct error *err)
 {
     const struct report_kind *kind = statement->report;
-    if (kind && kind->write == report_find(STR("top"))->write && options->nodecount == -1)
-        options->nodecount = DEFAULT_TOP_ROWS;
+    if (kind && kind->shell_rows && options->nodecount == -1)
+        options->nodecount = kind->shell_rows;
 
     AUTO_OUT struct out out;
     report_init_stdout(&out, options);
@@ -153,13 +151,14 @@ static bool produce_output(struct session *session, const struct statement *stat
         out_init_fd(&out, statement->pipe ? STDOUT_FILENO : STDERR_FILENO);
         out.color = options->color == COLOR_ALWAYS;
     }
-    const struct task task = {session, statement, options};
-    const struct job job = {kind ? write_report : write_description, &task, statement->pipe,
+    const struct order order = {session, statement, options};
+    const struct job job = {kind ? write_report : write_description, &order, statement->pipe,
                             session->attended, .opens_window = kind && kind->viewer};
     /* A base that is given to one command goes away with the child that loaded it. */
     const bool apart = session->attended || statement->pipe || needs_rebase(session, statement);
-    const enum exit_status status = apart ? job_run(&job, &out, err) : job.write(&task, &out, err);
-    session->tripped |= status == EXIT_TRIPPED;
+    const enum exit_status status = apart ? job_run(&job, &out, err) : job.write(&order, &out, err);
+    if (status == EXIT_TRIPPED)
+        session->status = status;
     return status != EXIT_ERROR;
 }
 

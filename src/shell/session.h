@@ -9,8 +9,8 @@
 struct session {
     struct dataset *data;
     struct options options;
-    bool attended; /* a person types the commands */
-    bool tripped;  /* a fail_if rule has tripped */
+    bool attended;           /* a person types the commands */
+    enum exit_status status; /* the worst verdict of any fail_if rule so far */
 };
 
 /* A statement that fails leaves the session as it was. Quitting is the caller's business. */

@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "command/console.h"
 #include "shell/about.h"
 #include "shell/history.h"
 #include "shell/interrupt.h"
 #include "shell/prompt.h"
-#include "util/infile.h"
+#include "util/os/infile.h"
+#include "util/task.h"
 
 enum { MAX_LINE_LENGTH = 1 << 20 };
 
@@ -21,7 +23,7 @@ static enum outcome run_line(struct session *session, struct str line)
         session_execute(session, &statement, &err))
         return statement.type == STATEMENT_QUIT ? QUIT : SUCCEEDED;
     if (err.message[0])
-        notice("%s", err.message);
+        tell("%s", err.message);
     return FAILED;
 }
 
@@ -59,8 +61,8 @@ static enum exit_status run_script(struct session *session, FILE *script)
     for (enum outcome outcome = SUCCEEDED; outcome != QUIT && read_line(script, &buffer);) {
         struct str line = out_contents(&buffer);
         if (line.len > MAX_LINE_LENGTH || memchr(line.ptr, '\0', line.len)) {
-            notice("standard input is not a list of commands: it has %s",
-                   line.len > MAX_LINE_LENGTH ? "a line over 1 MB" : "NUL bytes, as UTF-16 does");
+            tell("standard input is not a list of commands: it has %s",
+                 line.len > MAX_LINE_LENGTH ? "a line over 1 MB" : "NUL bytes, as UTF-16 does");
             return EXIT_ERROR;
         }
         str_consume(&line, STR("\xef\xbb\xbf"));
@@ -68,8 +70,14 @@ static enum exit_status run_script(struct session *session, FILE *script)
         failed |= outcome == FAILED;
     }
     if (ferror(script))
-        notice("cannot read commands from standard input: %s", strerror(errno));
-    return failed || ferror(script) ? EXIT_ERROR : session->tripped ? EXIT_TRIPPED : EXIT_DONE;
+        tell("cannot read commands from standard input: %s", strerror(errno));
+    return failed || ferror(script) ? EXIT_ERROR : session->status;
+}
+
+static bool is_interrupted(void *context)
+{
+    (void)context;
+    return interrupted;
 }
 
 static void greet(const struct session *session)
@@ -83,8 +91,8 @@ enum exit_status shell_run(struct dataset *data, const struct options *options)
 {
     FILE *input = infile_took_stdin() ? fopen("/dev/tty", "re") : stdin;
     if (!input) {
-        notice("standard input held the profile, and there is no terminal to take commands from; "
-               "ask for a report, such as -top");
+        tell("standard input held the profile, and there is no terminal to take commands from; "
+             "ask for a report, such as -top");
         return EXIT_ERROR;
     }
     struct session session = {data, .attended = isatty(fileno(input))};
@@ -92,8 +100,11 @@ enum exit_status shell_run(struct dataset *data, const struct options *options)
     session.options.compact_labels = true;
     /* Were SIGCHLD ignored, as a parent may leave it, no job's status could be had. */
     signal(SIGCHLD, SIG_DFL);
+    struct task task = {console_show, .is_cancelled = is_interrupted};
+    task_enter(&task);
     greet(&session);
     const enum exit_status status = (session.attended ? run_prompt : run_script)(&session, input);
+    task_leave(&task);
     options_deinit(&session.options);
     if (input != stdin)
         fclose(input);

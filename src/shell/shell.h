@@ -1,7 +1,7 @@
 /* The (pprof) prompt. */
 #pragma once
 
-#include "report/dataset.h"
+#include "command/command.h"
 
 /*
  * Reads commands until they end, starting with a copy of `options`. They come from standard input

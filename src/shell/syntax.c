@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "report/help.h"
+#include "command/help.h"
 
 #define COMMENT STR("//:")
 
@@ -70,7 +70,7 @@ const struct report_kind *command_report(struct str command, struct str *count)
 
 const struct option *report_filter(const struct report_kind *kind, bool negated)
 {
-    if (strcmp(kind->name, "tags") == 0)
+    if (kind->about_labels)
         return option_find(negated ? STR("tagignore") : STR("tagfocus"));
     return option_find(negated ? STR("ignore") : STR("focus"));
 }

@@ -1,7 +1,7 @@
 /* The shell's grammar. Parsing a line changes nothing and touches no file. */
 #pragma once
 
-#include "report/report.h"
+#include "command/command.h"
 
 enum statement_type {
     STATEMENT_NOTHING, /* a blank line or a comment */

@@ -9,8 +9,8 @@
 #include <elfutils/libdw.h>
 
 #include "symbols/dwarf_sections.h"
-#include "util/dynlib.h"
-#include "util/parallel.h"
+#include "util/os/dynlib.h"
+#include "util/os/parallel.h"
 #include "util/path.h"
 
 /* clang-format off */

@@ -15,6 +15,12 @@ struct sink {
     jmp_buf too_long;
 };
 
+/*
+ * libiberty gives a callback no way to stop the printing, and has no limit on the length, so the
+ * only way out is to jump. That leaks nothing from the C++ printer, which keeps its state on the
+ * stack so that it can run in a signal handler. The Rust one allocates only for a name that is not
+ * ASCII, and could lose that one buffer.
+ */
 static void append(const char *text, size_t length, void *context)
 {
     struct sink *sink = context;

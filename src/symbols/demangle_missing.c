@@ -1,9 +1,9 @@
 #include "symbols/demangle.h"
-#include "symbols/search.h"
+#include "util/task.h"
 
 bool demangle_symbol(const char *symbol, enum demangling style, struct out *out)
 {
     (void)symbol, (void)style, (void)out;
-    notice_once("names stay mangled: this cprof was built without the libiberty-dev package");
+    warning("names stay mangled: this cprof was built without the libiberty-dev package");
     return false;
 }

@@ -2,9 +2,9 @@
 
 #include <gelf.h>
 
-#include "util/dynlib.h"
 #include "util/flate.h"
-#include "util/parallel.h"
+#include "util/os/dynlib.h"
+#include "util/os/parallel.h"
 
 /* clang-format off */
 #define LIBELF_FUNCTIONS(F)                                                                        \
@@ -37,7 +37,12 @@ static bool is_unneeded(const char *name)
     return false;
 }
 
-/* The file takes over `bytes`. Older libdws read a section's data, and newer ones its raw data. */
+/*
+ * Gives a section new contents, which the file takes over. libelf lets a program set d_buf and
+ * d_size to change a section's data. Doing so for the raw data is not documented, but newer libdws
+ * read that, and libdw has no call that takes a section's bytes: dwarf_begin_elf() takes a whole
+ * ELF file. Building one in memory for it would copy every debug section, often gigabytes.
+ */
 static void replace_contents(struct elf_file *file, Elf_Scn *scn, char *bytes, size_t size)
 {
     vec_push(&file->buffers, bytes);

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/dynlib.h"
+#include "util/os/dynlib.h"
 #include "util/out.h"
 
 /* clang-format off */

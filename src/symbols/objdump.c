@@ -4,9 +4,9 @@
 #include <elf.h>
 #include <sys/utsname.h>
 
-#include "util/parallel.h"
+#include "util/os/parallel.h"
+#include "util/os/process.h"
 #include "util/path.h"
-#include "util/process.h"
 
 /* Starting objdump costs as much as reading through a gap of this size. */
 enum { MAX_GAP = 32 << 10, MAX_RUN = 256 << 10 };

@@ -4,6 +4,7 @@
 #include "symbols/call_sites.h"
 #include "symbols/search.h"
 #include "util/path.h"
+#include "util/task.h"
 
 struct resolver {
     struct profile *profile;
@@ -135,7 +136,7 @@ static void note_problem(const struct use *use, const struct error *err)
     use->wanted->problem = mem_strdup(err->message);
     /* These would otherwise pass in silence, as every address may well have a name. */
     if (use->wanted->opened || use->resolver->mode->force)
-        notice_once(err->message);
+        warning("%s", err->message);
 }
 
 /* Reads one binary for all of its uses. */
@@ -209,7 +210,14 @@ static void resolver_deinit(struct resolver *r)
     table_deinit(&r->functions);
 }
 
-void resolve_addresses(struct profile *profiles, size_t count, const struct symbol_mode *mode,
+bool resolve_needs_binaries(struct profile *profile, const struct symbol_mode *mode)
+{
+    CLEANUP(resolver_deinit) struct resolver resolver = {profile, mode};
+    collect_wanted(&resolver);
+    return resolver.binaries.len;
+}
+
+bool resolve_addresses(struct profile *profiles, size_t count, const struct symbol_mode *mode,
                        bool quiet)
 {
     AUTO_FREE struct resolver *resolvers = mem_alloc(count, sizeof *resolvers);
@@ -219,9 +227,11 @@ void resolve_addresses(struct profile *profiles, size_t count, const struct symb
     }
     if (mode->local)
         resolve_binaries(resolvers, count, mode);
+    bool warned = false;
     for (struct resolver *r = resolvers; r < resolvers + count; r++) {
-        if (!quiet && r->binaries.len)
-            report_unnamed(r->profile, r->binaries.items, r->binaries.len);
+        if (!quiet && !warned && r->binaries.len)
+            warned = report_unnamed(r->profile, r->binaries.items, r->binaries.len);
         resolver_deinit(r);
     }
+    return warned;
 }

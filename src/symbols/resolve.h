@@ -3,9 +3,15 @@
 
 #include "symbols/symbolize.h"
 
-/* A binary that several of the profiles need is read once. */
-void resolve_addresses(struct profile *profiles, size_t count, const struct symbol_mode *mode,
+/*
+ * A binary that several of the profiles need is read once. Unless `quiet`, it warns of the first
+ * profile that is left with unnamed addresses, and returns whether it did.
+ */
+bool resolve_addresses(struct profile *profiles, size_t count, const struct symbol_mode *mode,
                        bool quiet);
+
+/* Whether resolve_addresses() would open a binary for this profile. */
+bool resolve_needs_binaries(struct profile *profile, const struct symbol_mode *mode);
 
 /* Whether the location has an address in a mapping, and nothing else to go by. */
 static inline bool location_lacks_name(const struct profile *profile,
@@ -27,6 +33,6 @@ struct wanted_binary {
     char *problem; /* why it could not be opened or fully read, or NULL */
 };
 
-/* Prints one line about those that still have unnamed addresses, at most once in a process. */
-void report_unnamed(const struct profile *profile, const struct wanted_binary *binaries,
+/* Gives one warning about those that still have unnamed addresses. False if none has. */
+bool report_unnamed(const struct profile *profile, const struct wanted_binary *binaries,
                     size_t count);

@@ -1,15 +1,15 @@
 #include "symbols/search.h"
 
 #include <dirent.h>
-#include <pthread.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "util/dynlib.h"
+#include "util/os/dynlib.h"
 #include "util/path.h"
 #include "util/pool.h"
+#include "util/task.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
@@ -26,19 +26,6 @@ debuginfod_finder debuginfod_find_debuginfo, debuginfod_find_executable;
     F(debuginfod_find_debuginfo)                                                                   \
     F(debuginfod_find_executable)
 DYNLIB(debuginfod, "libdebuginfod.so.1", "libdebuginfod1", DEBUGINFOD_FUNCTIONS);
-
-void notice_once(const char *text)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static struct pool said;
-    pthread_mutex_lock(&lock);
-    if (!pool_size(&said))
-        pool_init(&said);
-    const size_t known = pool_size(&said);
-    if (pool_intern(&said, str_of(text)) == known)
-        notice("%s", text);
-    pthread_mutex_unlock(&lock);
-}
 
 /* perf pads a short ID with zeros. */
 static bool same_id(const char *own, const char *recorded)
@@ -130,7 +117,7 @@ struct elf_file *search_binary(const string_list *folders, struct str path, cons
         if (file && (!build_id[0] || build_id_matches(file, build_id)))
             return file;
         if (file && !build_id_check(file, build_id, &err))
-            notice_once(err.message);
+            warning("%s", err.message);
         elf_file_destroy(&file);
     }
     return NULL;
@@ -194,7 +181,7 @@ struct elf_file *search_debuginfod(const char *build_id, enum debuginfod_part pa
     struct error err;
     if (!debuginfod_load(&err)) {
         error_prefix(&err, "DEBUGINFOD_URLS");
-        notice_once(err.message);
+        warning("%s", err.message);
         return NULL;
     }
     struct debuginfod_client *client = debuginfod.debuginfod_begin();

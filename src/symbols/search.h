@@ -21,6 +21,3 @@ MUST_CHECK bool build_id_check(const struct elf_file *file, const char *build_id
                                struct error *err);
 /* Whether the file has this build ID. */
 bool build_id_matches(const struct elf_file *file, const char *build_id);
-
-/* notice(), but only the first time in the process that it is given this text. */
-void notice_once(const char *text);

@@ -8,6 +8,7 @@
 #include "symbols/call_sites.h"
 #include "symbols/resolve.h"
 #include "symbols/search.h"
+#include "util/task.h"
 
 static bool apply_mode_word(struct symbol_mode *mode, struct str word)
 {
@@ -157,9 +158,7 @@ static bool use_named_binary(struct profile *profile, const char *path, bool for
 bool symbols_locate(struct profile *profile, const struct symbol_options *options,
                     struct error *err)
 {
-    struct symbol_mode mode;
-    if (!symbol_mode_parse(options->mode, &mode, err))
-        return false;
+    const struct symbol_mode mode = options->mode;
     struct mapping *main = profile->mappings.items;
     if (!main->build_id)
         main->build_id = pool_intern(&profile->strings, str_of(options->build_id));
@@ -174,26 +173,22 @@ bool symbols_locate(struct profile *profile, const struct symbol_options *option
         !recorded_binary_fits(profile))
         return false;
     error_prefix(err, "not using the binary");
-    notice_once(err->message);
+    warning("%s", err->message);
     return true;
 }
 
-bool symbols_resolve_runs(struct profile *runs, size_t count, const struct symbol_options *options,
-                          struct error *err)
+bool symbols_resolve(struct profile *profiles, size_t count, const struct symbol_options *options)
 {
-    struct symbol_mode mode;
-    if (!symbol_mode_parse(options->mode, &mode, err))
+    const struct symbol_mode *mode = &options->mode;
+    if (!mode->enabled)
         return false;
-    if (mode.enabled) {
-        resolve_addresses(runs, count, &mode, options->quiet);
-        for (size_t i = 0; i < count; i++)
-            demangle_functions(&runs[i], mode.demangling, mode.force);
-    }
-    return true;
+    const bool warned = resolve_addresses(profiles, count, mode, options->quiet);
+    for (size_t i = 0; i < count; i++)
+        demangle_functions(&profiles[i], mode->demangling, mode->force);
+    return warned;
 }
 
-bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
-                     struct error *err)
+bool symbols_need_binaries(struct profile *profile, const struct symbol_options *options)
 {
-    return symbols_resolve_runs(profile, 1, options, err);
+    return options->mode.enabled && resolve_needs_binaries(profile, &options->mode);
 }

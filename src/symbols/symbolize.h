@@ -3,19 +3,18 @@
 
 #include "symbols/demangle.h"
 
-/* Each string may be NULL. */
-struct symbol_options {
-    const char *binary;   /* named on the command line */
-    const char *build_id; /* -buildid */
-    const char *mode;     /* -symbolize */
-    const char *tools;    /* -tools */
-    bool quiet;           /* do not say what stays unnamed: another source of names comes next */
-};
-
 /* What -symbolize asks for. For "none", `enabled` is false. */
 struct symbol_mode {
     bool enabled, local, remote, fast, force;
     enum demangling demangling;
+};
+
+/* Each string may be NULL. */
+struct symbol_options {
+    const char *binary;   /* named on the command line */
+    const char *build_id; /* -buildid */
+    struct symbol_mode mode;
+    bool quiet; /* do not say what stays unnamed: that has been said, or more names will come */
 };
 
 MUST_CHECK bool symbol_mode_parse(const char *text, struct symbol_mode *mode, struct error *err);
@@ -30,11 +29,10 @@ bool is_binary_file(const char *path);
 MUST_CHECK bool symbols_locate(struct profile *profile, const struct symbol_options *options,
                                struct error *err);
 /*
- * Names the addresses that have no name, and demangles. It runs on a merged profile or a run, on
- * any thread, and may run again. A missing or damaged binary is a warning.
+ * Names the addresses that have no name, reading each binary once for all of the profiles, and
+ * demangles. It runs on any thread, and may run again. A missing or damaged binary is a warning.
+ * Returns whether it warned of addresses that stay unnamed.
  */
-MUST_CHECK bool symbols_resolve(struct profile *profile, const struct symbol_options *options,
-                                struct error *err);
-/* The same for an array of runs, which reads each binary once. */
-MUST_CHECK bool symbols_resolve_runs(struct profile *runs, size_t count,
-                                     const struct symbol_options *options, struct error *err);
+bool symbols_resolve(struct profile *profiles, size_t count, const struct symbol_options *options);
+/* Whether that would open a binary, so that it pays to resolve many such profiles together. */
+bool symbols_need_binaries(struct profile *profile, const struct symbol_options *options);

@@ -1,10 +1,9 @@
 /* The line that tells the user which binaries are missing, how much that matters, and the cure. */
-#include <stdatomic.h>
-
 #include "profile/quantity.h"
 #include "symbols/resolve.h"
 #include "util/out.h"
 #include "util/path.h"
+#include "util/task.h"
 
 enum { MAX_LISTED = 3 };
 
@@ -65,11 +64,10 @@ static void out_share(struct out *out, const struct profile *p, const struct sha
     out_char(out, ')');
 }
 
-void report_unnamed(const struct profile *p, const struct wanted_binary *binaries, size_t count)
+bool report_unnamed(const struct profile *p, const struct wanted_binary *binaries, size_t count)
 {
-    static atomic_bool said;
-    if (said || !p->columns.len)
-        return;
+    if (!p->columns.len)
+        return false;
     AUTO_FREE uint32_t *owners = new_index_map(p->locations.len);
     AUTO_VEC VEC(struct share) shares = {0};
     bool any = false;
@@ -86,8 +84,8 @@ void report_unnamed(const struct profile *p, const struct wanted_binary *binarie
     vec_sort(&shares, compare_shares, NULL);
     while (shares.len && !vec_last(&shares).cum)
         shares.len--;
-    if (!shares.len || atomic_exchange(&said, true))
-        return;
+    if (!shares.len)
+        return false;
 
     AUTO_OUT struct out line = {0};
     bool all_opened = true;
@@ -98,7 +96,8 @@ void report_unnamed(const struct profile *p, const struct wanted_binary *binarie
     }
     if (shares.len > MAX_LISTED)
         out_printf(&line, " and %zu more", shares.len - MAX_LISTED);
-    notice("unnamed addresses in %s; %s", out_contents(&line).ptr,
-           all_opened ? "use unstripped binaries, install debug symbols or set DEBUGINFOD_URLS"
-                      : "name the binary before the profile, or set PPROF_BINARY_PATH");
+    warning("unnamed addresses in %s; %s", out_contents(&line).ptr,
+            all_opened ? "use unstripped binaries, install debug symbols or set DEBUGINFOD_URLS"
+                       : "name the binary before the profile, or set PPROF_BINARY_PATH");
+    return true;
 }

@@ -17,6 +17,3 @@ void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 /* The same, with the value false: `return fail(err, "...");`. */
 #define fail(err, ...) (error_set(err, __VA_ARGS__), false)
 #define fail_within(err, ...) (error_prefix(err, __VA_ARGS__), false)
-
-/* Prints "cprof: message" on standard error, as one line and with control bytes escaped. */
-void notice(const char *format, ...) PRINTF_LIKE(1);

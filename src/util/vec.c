@@ -19,6 +19,14 @@ void string_list_add(string_list *list, const char *text)
     vec_push(list, mem_strdup(text));
 }
 
+bool string_list_has(const string_list *list, const char *text)
+{
+    vec_for_each (each, list)
+        if (strcmp(*each, text) == 0)
+            return true;
+    return false;
+}
+
 void string_list_deinit(string_list *list)
 {
     vec_for_each (text, list)

@@ -80,4 +80,5 @@ static inline void vec_deinit_any(void *vector)
 
 /* Appends a copy of `text`. */
 void string_list_add(string_list *list, const char *text);
+bool string_list_has(const string_list *list, const char *text);
 void string_list_deinit(string_list *list);

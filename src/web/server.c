@@ -1,18 +1,23 @@
 /* HTTP, through libmicrohttpd: who may ask, and the headers that every answer carries. */
 #include "web/server.h"
 
+#include <errno.h>
 #include <microhttpd.h>
+#include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <sys/socket.h>
 
-#include "report/page/data.h"
-#include "util/dynlib.h"
+#include "util/os/dynlib.h"
+#include "util/task.h"
 #include "web/listener.h"
 #include "web/site.h"
 
 #define MHD_FUNCTIONS(F)                                                                           \
     F(MHD_start_daemon)                                                                            \
     F(MHD_stop_daemon)                                                                             \
+    F(MHD_get_connection_info)                                                                     \
     F(MHD_lookup_connection_value)                                                                 \
     F(MHD_get_connection_values_n)                                                                 \
     F(MHD_create_response_from_buffer)                                                             \
@@ -33,7 +38,22 @@ struct server {
     struct site site;
     struct listener listener;
     sem_t query_slots;
+    struct task *task; /* the one that started the server */
+    atomic_bool stopping;
 };
+
+struct client {
+    const struct server *server;
+    int fd;
+};
+
+/* Nobody will read the answer if the client has closed the connection, or the server is ending. */
+static bool is_abandoned(void *context)
+{
+    const struct client *client = context;
+    const ssize_t peeked = recv(client->fd, &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT);
+    return client->server->stopping || peeked == 0 || (peeked < 0 && errno == ECONNRESET);
+}
 
 struct parsing {
     struct parameters *parameters;
@@ -64,7 +84,16 @@ static void answer_query(struct server *server, struct MHD_Connection *connectio
     }
     while (sem_wait(&server->query_slots) != 0)
         continue;
+    struct client client = {
+        server,
+        mhd.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd};
+    /* The page shows the warnings that matter, from the answer itself. */
+    struct task query = {.is_cancelled = is_abandoned, .context = &client};
+    task_adopt(server->task);
+    task_enter(&query);
     site_answer(&server->site, path, &parameters, response);
+    task_leave(&query);
+    string_list_deinit(&query.warnings);
     sem_post(&server->query_slots);
 }
 
@@ -149,14 +178,15 @@ static bool serve_until_signal(struct server *server, struct error *err)
     if (!daemon)
         return fail(err, "the web server did not start");
     server->listener.fd = -1; /* the daemon closes it */
-    notice("serving on %s", server->listener.url);
+    tell("serving on %s", server->listener.url);
     if (!server->listener.loopback)
-        notice("anyone who can reach this port can read the profile and the sources that it names");
+        tell("anyone who can reach this port can read the profile and the sources that it names");
     if (!server->site.options->no_browser && !open_in_browser(server->listener.url, err))
-        notice("%s", err->message);
+        tell("%s", err->message);
     int received;
     sigwait(&endings, &received);
-    /* A second signal does not wait for the queries that are running. */
+    server->stopping = true;
+    /* A second signal does not wait for the queries to notice. */
     pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
     mhd.MHD_stop_daemon(daemon);
     return true;
@@ -166,16 +196,15 @@ static bool serve_until_signal(struct server *server, struct error *err)
 static bool check_options(const struct dataset *data, const struct options *options,
                           struct error *err)
 {
-    struct request request = {.data = data, .options = options};
-    AUTO_PAGE_REPORT struct report report;
-    return page_report_init(&report, &request, err);
+    AUTO_REPORT struct report report = {data, .options = options};
+    return report_open_view(&report, err);
 }
 
 bool web_serve(const struct dataset *data, const struct options *options, struct error *err)
 {
     if (!check_options(data, options, err))
         return false;
-    struct server server = {.site = {data, options}};
+    struct server server = {.site = {data, options}, .task = task_current()};
     sem_init(&server.query_slots, 0, MAX_QUERIES);
     const bool ok = listener_init(&server.listener, options->http, err) && mhd_load(err) &&
                     serve_until_signal(&server, err);

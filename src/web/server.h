@@ -1,7 +1,7 @@
 /* The web interface. */
 #pragma once
 
-#include "report/dataset.h"
+#include "command/command.h"
 
 /* Serves on the address in `options->http` until a signal ends it. */
 MUST_CHECK bool web_serve(const struct dataset *data, const struct options *options,

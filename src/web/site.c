@@ -2,8 +2,10 @@
 
 #include <sys/random.h>
 
-#include "report/page/data.h"
-#include "web/code.h"
+#include "page/code.h"
+#include "page/data.h"
+#include "page/page.h"
+#include "util/task.h"
 
 #define JSON "application/json"
 #define TEXT "text/plain; charset=utf-8"
@@ -28,6 +30,7 @@ struct route {
     void (*nodes)(struct view_request request);
     bool (*code)(const struct report *report, struct json *json, struct error *err);
     const char *report;
+    enum data_format format; /* of the report */
     const char *file_name;
 };
 
@@ -73,11 +76,11 @@ static const struct route routes[] = {
     {"/api/calls", JSON, .nodes = write_calls},
     {"/api/top", JSON, .nodes = write_table},
     {"/api/graph", SVG, .report = "svg"},
-    {"/api/peek", JSON, .report = "peek"},
+    {"/api/peek", JSON, .report = "peek", .format = FORMAT_JSON},
     {"/api/source", JSON, .code = code_write_source},
     {"/api/disasm", JSON, .code = code_write_assembly},
-    {"/api/tags", JSON, .report = "tags"},
-    {"/api/compare", JSON, .report = "compare"},
+    {"/api/tags", JSON, .report = "tags", .format = FORMAT_JSON},
+    {"/api/compare", JSON, .report = "compare", .format = FORMAT_JSON},
     {"/download", "application/octet-stream", .report = "proto", .file_name = "profile.pb.gz"},
     {"/download/svg", SVG, .report = "flamegraph", .file_name = "flamegraph.svg"},
     {"/download/html", HTML, .report = "html", .file_name = "profile.html"},
@@ -128,10 +131,8 @@ static bool answer_view(const struct site *site, const struct route *route,
 {
     if (route->code && !parameters->pattern)
         return fail(err, NO_PATTERN);
-    struct request request = {NULL, parameters->pattern, site->data,
-                              .options = &parameters->options};
-    AUTO_PAGE_REPORT struct report report;
-    if (!page_report_init(&report, &request, err))
+    AUTO_REPORT struct report report = {site->data, &parameters->options, parameters->pattern};
+    if (!report_open_view(&report, err))
         return false;
     struct json json = {.out = out};
     json_open(&json, NULL, '{');
@@ -140,17 +141,17 @@ static bool answer_view(const struct site *site, const struct route *route,
                       : write_nodes(route, parameters, &report, &json, err)))
         return false;
     json_close(&json, '}');
-    return true;
+    return task_check(err);
 }
 
 static bool answer_report(const struct site *site, const struct route *route,
                           const struct parameters *parameters, struct out *out, struct error *err)
 {
     struct options options = parameters->options;
-    options.format = strcmp(route->type, JSON) == 0 ? FORMAT_JSON : FORMAT_TEXT;
+    options.format = route->format;
     struct request request = {report_find(str_of(route->report)), parameters->pattern, site->data,
                               .options = &options};
-    if (request.kind->compares && !site->data->base.names.len)
+    if (request.kind->compares && !site->data->base.runs.len)
         return fail(err, "there is nothing to compare with; start cprof with -diff_base");
     if (request.kind->argument && !request.argument)
         return fail(err, NO_PATTERN);

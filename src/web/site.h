@@ -1,7 +1,7 @@
 /* What each URL of the web interface answers. Nothing here knows HTTP's wire format. */
 #pragma once
 
-#include "report/dataset.h"
+#include "command/command.h"
 
 enum http_status {
     HTTP_OK = 200,

@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "max-lines-per-function": ["error", 70] } },
   {
-    files: ["src/report/page/*.js"],
+    files: ["src/**/*.js"],
     languageOptions: { sourceType: "script" },
     rules: {
       // The page's scripts share one scope, which tsc sees whole and eslint does not.

@@ -2,9 +2,11 @@
  * Reads any input, and writes the reports of one that loads. FUZZ_FORMAT, such as "folded", names a
  * reader to use whatever the input looks like.
  */
-#include "input/input.h"
+#include <stdio.h>
+
+#include "command/command.h"
 #include "input/format.h"
-#include "report/report.h"
+#include "input/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -33,10 +35,11 @@ static bool read_input(struct str bytes, struct profile *profile)
     const char *name = getenv("FUZZ_FORMAT");
     struct error err;
     if (!name || !*name)
-        return !is_perf_data(bytes) && input_read(source_from_memory(bytes), false, profile, &err);
+        return !is_perf_data(bytes) &&
+               input_read(source_from_memory(bytes), (struct input_options){0}, profile, &err);
     const struct format *format = format_find(name);
     if (!format || format == &perf_data_format) {
-        notice("FUZZ_FORMAT: cannot fuzz '%s'", name);
+        fprintf(stderr, "FUZZ_FORMAT: cannot fuzz '%s'\n", name);
         exit(EXIT_ERROR);
     }
     return read_as(format, bytes, profile);

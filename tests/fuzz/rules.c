@@ -1,5 +1,5 @@
 /* Reads a -fail_if rule, and holds a small comparison to it. */
-#include "query/rules.h"
+#include "compare/rules.h"
 #include "profile/builder.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO_PROFILE struct profile old = {0}, new = {0};
     make_profile(&old, 1000);
     make_profile(&new, 2000);
-    const struct run_source sources[] = {{&old, "old", OLD, 1}, {&new, "new", NEW, 1}};
+    const struct run_source sources[] = {{&old, "old", OLD}, {&new, "new", NEW}};
     const struct query query = {0};
     AUTO_COMPARISON struct comparison comparison;
     if (!comparison_init(&comparison, sources, COUNT_OF(sources),

@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             return 0;
     }
     const struct options *set = &parameters.options;
-    CHECK(!set->output && !set->base.len && !set->diff_base.len && !set->tools &&
+    CHECK(!set->output && !set->load.base.len && !set->load.diff_base.len && !set->tools &&
               !set->query.source_path && !set->query.trim_path,
           "a URL named a file");
     if (reaches_outside(path))

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "check.h"
+#include "compare/rules.h"
 #include "profile/builder.h"
-#include "query/rules.h"
 
 enum { FUNCTIONS = 200, SAMPLES = 3000, TRIALS = 400, MAX_RUNS = 20 };
 enum { TICK_NANOS = 10000000, HEAP_PERIOD = 512 << 10 };
@@ -110,7 +110,7 @@ static bool trips(const struct scenario *s, double slowdown, uint64_t *seed)
     for (size_t i = 0; i < count; i++) {
         const int side = i < s->runs[OLD] ? OLD : NEW;
         simulate_run(s, side == NEW ? slowdown : 1, seed, &profiles[i]);
-        sources[i] = (struct run_source){&profiles[i], "run", side, 1};
+        sources[i] = (struct run_source){&profiles[i], "run", side};
     }
     const struct query query = {.sample_index = s->heap ? (char[]){"alloc_objects"} : NULL};
     const struct compare_params params = {&query, s->normalize, false, 1, s->heap ? 0 : 0.005};

@@ -23,7 +23,8 @@ static void writing_then_reading_changes_nothing(uint64_t seed, size_t samples)
     AUTO_OUT struct out file = {0};
     struct error err;
     CHECK(profile_write(&original, 1, &file, &err) &&
-              input_read(source_from_memory(out_contents(&file)), seed % 2, &copy, &err),
+              input_read(source_from_memory(out_contents(&file)),
+                         (struct input_options){.large = seed % 2}, &copy, &err),
           "%s", err.message);
     CHECK(same_report(&original, &copy, "raw"), "seed %d", (int)seed);
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "check.h"
+#include "command/command.h"
 #include "input/input.h"
 #include "profile/builder.h"
-#include "report/report.h"
 
 /* Profiles of different seeds share most of their functions and some of their stacks. */
 static inline void random_profile(uint64_t seed, size_t samples, struct profile *profile)

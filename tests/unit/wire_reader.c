@@ -156,8 +156,8 @@ int main(void)
         Pb__Profile *expected = pb__profile__unpack(NULL, file.len, (const uint8_t *)file.data);
         AUTO_PROFILE struct profile profile = {0};
         struct error err = {""};
-        CHECK(expected &&
-                  input_read(source_from_memory(out_contents(&file)), false, &profile, &err),
+        CHECK(expected && input_read(source_from_memory(out_contents(&file)),
+                                     (struct input_options){0}, &profile, &err),
               "round %d: %s", round, err.message);
         CHECK(profile.samples.len == RECORDS && profile.locations.len == RECORDS, "round %d",
               round);

@@ -1,0 +1,45 @@
+/* Whether two sets of runs differ by more than chance explains. docs/ci.md states the method. */
+#pragma once
+
+#include "profile/quantity.h"
+
+enum { OLD, NEW, SIDES };
+
+/* How often equal programs may show any growth beyond noise, in one family of tests. */
+#define FALSE_ALARM_RATE 0.02
+
+/* What the runs of one side say about one number. All zeros has no runs. */
+struct estimate {
+    amount sum;
+    double squares;  /* of the runs' distances from their mean */
+    double sampling; /* the sum of the runs' sampling variances */
+    uint32_t runs;
+};
+
+void estimate_add(struct estimate *estimate, amount value, double sampling_variance);
+/* Adds runs of value 0 until there are `runs`. */
+void estimate_pad(struct estimate *estimate, uint32_t runs);
+
+static inline amount estimate_mean(const struct estimate *estimate)
+{
+    return estimate->runs > 1 ? estimate->sum / estimate->runs : estimate->sum;
+}
+
+/* One number on both sides, each of which has at least one run. */
+struct contrast {
+    struct estimate sides[SIDES];
+    /* What one sample typically adds to each side's mean, or 0 if the side is exact. */
+    double grains[SIDES];
+    double risk; /* this test's part of FALSE_ALARM_RATE */
+};
+
+bool contrast_is_beyond_noise(const struct contrast *contrast);
+/* Whether it would be, had the old mean grown by `growth`. */
+bool contrast_could_detect(const struct contrast *contrast, double growth);
+/* The least growth that would be beyond noise; infinite if none would. */
+double contrast_least_detectable(const struct contrast *contrast);
+
+/* The chance of at least `hits` in `hits + misses` trials, which need not be whole numbers. */
+double binomial_tail(double hits, double misses, double chance);
+/* The chance that Student's t exceeds `t`, which is positive. */
+double student_tail(double t, double freedom);

@@ -1,0 +1,32 @@
+#include "encode/markup.h"
+
+#include "util/text.h"
+
+void out_markup(struct out *out, struct str text)
+{
+    /* XML has no way to write most control bytes, so they are spelled as for a terminal. */
+    AUTO_OUT struct out printable = {0};
+    if (printable_length(text) < text.len) {
+        out_text(&printable, text);
+        text = out_contents(&printable);
+    }
+    while (text.len) {
+        const char c = text.ptr[0];
+        if (c == '\xef' &&
+            (str_consume(&text, STR("\xef\xbf\xbe")) || str_consume(&text, STR("\xef\xbf\xbf")))) {
+            out_puts(out, "\uFFFD"); /* U+FFFE and U+FFFF are not allowed either */
+            continue;
+        }
+        const char *entity = c == '<'    ? "&lt;"
+                             : c == '>'  ? "&gt;"
+                             : c == '&'  ? "&amp;"
+                             : c == '"'  ? "&quot;"
+                             : c == '\'' ? "&#39;"
+                                         : NULL;
+        if (entity)
+            out_puts(out, entity);
+        else
+            out_char(out, c);
+        text = str_drop(text, 1);
+    }
+}

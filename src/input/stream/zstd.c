@@ -1,0 +1,42 @@
+#include <zstd.h>
+
+#include "input/stream/codec.h"
+#include "util/os/dynlib.h"
+
+#define ZSTD_FUNCTIONS(F)                                                                          \
+    F(ZSTD_createDCtx)                                                                             \
+    F(ZSTD_freeDCtx)                                                                               \
+    F(ZSTD_decompressStream)                                                                       \
+    F(ZSTD_isError)                                                                                \
+    F(ZSTD_getErrorName)
+DYNLIB(zstd, "libzstd.so.1", "libzstd1", ZSTD_FUNCTIONS);
+
+static void *create(struct error *err)
+{
+    if (!zstd_load(err))
+        return NULL;
+    ZSTD_DCtx *context = zstd.ZSTD_createDCtx();
+    if (!context)
+        out_of_memory();
+    return context;
+}
+
+static void destroy(void *context)
+{
+    zstd.ZSTD_freeDCtx(context);
+}
+
+static enum codec_result step(void *context, struct codec_buffers *buffers, struct error *err)
+{
+    ZSTD_inBuffer in = {buffers->in, (size_t)(buffers->in_end - buffers->in), 0};
+    ZSTD_outBuffer out = {buffers->out, (size_t)(buffers->out_end - buffers->out), 0};
+    const size_t code = zstd.ZSTD_decompressStream(context, &out, &in);
+    buffers->in += in.pos;
+    buffers->out += out.pos;
+    if (!zstd.ZSTD_isError(code))
+        return code ? CODEC_CONTINUES : CODEC_FRAME_ENDED;
+    error_set(err, "%s", zstd.ZSTD_getErrorName(code));
+    return CODEC_FAILED;
+}
+
+const struct codec zstd_codec = {"zstd", zstd_recognizes, create, destroy, step};

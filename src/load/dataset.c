@@ -1,0 +1,152 @@
+#include "load/dataset.h"
+
+#include "load/fetch.h"
+#include "load/runs.h"
+#include "profile/merge.h"
+#include "util/os/parallel.h"
+#include "util/task.h"
+
+/* Unless a side will be read again, its sum is taken from it, so that it can be freed sooner. */
+static struct profile sum_of(struct side *side, const struct load_plan *plan)
+{
+    if (!(plan->needs & NEED_RUNS))
+        return profile_move(side_sum(side));
+    struct profile view;
+    profile_init_view(&view, side_sum(side));
+    return view;
+}
+
+static bool subtract(struct dataset *data, struct side *base, const struct load_options *options,
+                     struct profile *difference, struct error *err)
+{
+    AUTO_PROFILE struct profile plus = sum_of(&data->subject, &data->plan),
+                                minus = sum_of(base, &data->plan);
+    AUTO_MERGER struct merger merger;
+    merger_init(&merger);
+    if (options->normalize && !profile_normalize(&plus, &minus, err))
+        return false;
+    merger_reserve(&merger, &plus, &minus);
+    if (!merger_add(&merger, &plus, data->subject.runs.items->name, MERGE_ADD, err))
+        return false;
+    profile_deinit(&plus);
+    const enum merge_role role = options->diff_base.len ? MERGE_SUBTRACT_LABELLED : MERGE_SUBTRACT;
+    return merger_add(&merger, &minus, base->runs.items->name, role, err) &&
+           merger_finish(&merger, difference, err);
+}
+
+static bool combine(struct dataset *data, struct side *base, const struct load_options *options,
+                    struct profile *profile, struct error *err)
+{
+    if (!base->runs.len)
+        *profile = sum_of(&data->subject, &data->plan);
+    else if (!subtract(data, base, options, profile, err))
+        return false;
+    if (options->add_comment)
+        vec_push(&profile->comments, pool_intern(&profile->strings, str_of(options->add_comment)));
+    return true;
+}
+
+static bool load_base(struct side *base, const struct load_plan *plan,
+                      const struct load_options *options, struct error *err)
+{
+    if (options->base.len && options->diff_base.len)
+        return fail(err, "base and diff_base conflict; choose one");
+    return !base_sources(options)->len || side_load(base, plan, base_sources(options), err);
+}
+
+struct base_loading {
+    struct dataset *data;
+    bool ok;
+    struct error error;
+};
+
+static void load_planned_base(void *argument)
+{
+    struct base_loading *b = argument;
+    b->ok = load_base(&b->data->base, &b->data->plan, b->data->plan.options, &b->error);
+}
+
+static bool any_is_remote(const string_list *sources)
+{
+    vec_for_each (source, sources)
+        if (is_remote(*source))
+            return true;
+    return false;
+}
+
+/* If both sides come from servers, they record over the same seconds. */
+static bool load_sides(struct dataset *data, struct error *err)
+{
+    const struct load_plan *plan = &data->plan;
+    struct base_loading base = {.data = data};
+    const bool together =
+        any_is_remote(plan->sources) && any_is_remote(base_sources(plan->options));
+    struct helper *helper = together ? helper_start(load_planned_base, &base) : NULL;
+    const bool ok = side_load(&data->subject, plan, plan->sources, err);
+    if (helper)
+        helper_finish(helper);
+    else if (ok)
+        load_planned_base(&base);
+    if (ok && !base.ok)
+        *err = base.error;
+    return ok && base.ok;
+}
+
+/* What is true of both sides, such as a missing binary, is said once. */
+static void warn_of_base(struct side *base, const struct side *subject)
+{
+    size_t kept = 0;
+    vec_for_each (text, &base->warnings) {
+        if (string_list_has(&subject->warnings, *text))
+            free(*text);
+        else
+            base->warnings.items[kept++] = *text;
+    }
+    base->warnings.len = kept;
+    warnings_repeat(&base->warnings, NULL);
+}
+
+bool dataset_load(struct dataset *data, struct load_plan plan, struct error *err)
+{
+    *data = (struct dataset){.plan = plan};
+    const bool ok = load_sides(data, err);
+    warnings_repeat(&data->subject.warnings, NULL);
+    warn_of_base(&data->base, &data->subject);
+    return ok && (!(plan.needs & NEED_SUM) ||
+                  combine(data, &data->base, plan.options, &data->profile, err));
+}
+
+void dataset_deinit(struct dataset *data)
+{
+    profile_deinit(&data->profile);
+    side_deinit(&data->subject);
+    side_deinit(&data->base);
+}
+
+bool dataset_rebase(struct dataset *data, const struct load_options *options, struct error *err)
+{
+    AUTO_SIDE struct side base = {0};
+    struct profile profile = {0};
+    const bool loaded = load_base(&base, &data->plan, options, err);
+    warn_of_base(&base, &data->subject);
+    if (!loaded || !combine(data, &base, options, &profile, err))
+        return false;
+    profile_deinit(&data->profile);
+    data->profile = profile;
+    const struct side previous = data->base;
+    data->base = base;
+    base = previous;
+    return true;
+}
+
+int64_t dataset_recorded_at(const struct dataset *data)
+{
+    /* A sum has the time of its earliest run, so only the files can speak for several. */
+    const struct profile *p = &data->profile;
+    if (p->time_nanos && data->subject.runs.len == 1 && !data->base.runs.len)
+        return add_clamped(p->time_nanos, p->duration_nanos);
+    int64_t latest = 0;
+    vec_for_each (run, &data->subject.runs)
+        latest = MAX(latest, run->modified);
+    return latest;
+}

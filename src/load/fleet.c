@@ -1,0 +1,133 @@
+#include "load/fleet.h"
+
+#include <pthread.h>
+#include <time.h>
+
+#include "util/os/parallel.h"
+#include "util/task.h"
+
+enum { PROGRESS_AFTER_MS = 1000, PROGRESS_EVERY_MS = 100, WAITING_PER_WORKER = 2 };
+
+/* An input that has been read, and waits for its turn. */
+struct arrival {
+    bool present, ok;
+    struct profile profile;
+    struct error error;
+    string_list warnings;
+};
+
+/* `lock` guards all that follows it. */
+struct loading {
+    const struct fleet *fleet;
+    struct arrival *window; /* input i waits in slot i % window_size */
+    size_t window_size;
+    struct error *err;
+    pthread_mutex_t lock;
+    pthread_cond_t advanced;
+    size_t accepted, skipped;
+    bool accepting, failed;
+    int64_t next_progress_ms;
+    bool progress_shown;
+};
+
+static int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static void update_progress(struct loading *l)
+{
+    if (now_ms() < l->next_progress_ms)
+        return;
+    progress_show("Read %zu of %zu profiles", l->accepted, l->fleet->count);
+    l->progress_shown = true;
+    l->next_progress_ms = now_ms() + PROGRESS_EVERY_MS;
+}
+
+static void arrival_deinit(struct arrival *arrival)
+{
+    profile_deinit(&arrival->profile);
+    string_list_deinit(&arrival->warnings);
+}
+
+/* Whoever finds the next input waiting accepts it, so the other workers go on reading. */
+static void accept_arrivals(struct loading *l)
+{
+    const struct fleet *fleet = l->fleet;
+    struct arrival *next;
+    while (!l->accepting && !l->failed &&
+           (next = &l->window[l->accepted % l->window_size])->present) {
+        const size_t index = l->accepted;
+        l->accepting = true;
+        pthread_mutex_unlock(&l->lock);
+        if (next->ok)
+            warnings_repeat(&next->warnings, NULL);
+        const bool ok =
+            next->ok && fleet->accept(fleet->context, index, &next->profile, &next->error);
+        arrival_deinit(next);
+        pthread_mutex_lock(&l->lock);
+        if (!ok && fleet->skip_bad && !task_cancelled()) {
+            warning("skipped %s", next->error.message);
+            l->skipped++;
+        } else if (!ok) {
+            *l->err = next->error;
+            l->failed = true;
+        }
+        l->accepting = next->present = false;
+        l->accepted++;
+        update_progress(l);
+        pthread_cond_broadcast(&l->advanced);
+    }
+}
+
+static void load_one(void *context, unsigned worker, size_t index, size_t end)
+{
+    (void)worker, (void)end;
+    struct loading *l = context;
+    pthread_mutex_lock(&l->lock);
+    while (!l->failed && index >= l->accepted + l->window_size)
+        pthread_cond_wait(&l->advanced, &l->lock);
+    const bool failed = l->failed;
+    pthread_mutex_unlock(&l->lock);
+    if (failed)
+        return;
+
+    struct arrival *slot = &l->window[index % l->window_size];
+    struct task reading = {0};
+    task_enter(&reading);
+    slot->ok = l->fleet->read(l->fleet->context, index, &slot->profile, &slot->error);
+    task_leave(&reading);
+    slot->warnings = reading.warnings;
+    pthread_mutex_lock(&l->lock);
+    slot->present = true;
+    accept_arrivals(l);
+    pthread_mutex_unlock(&l->lock);
+}
+
+bool fleet_load(const struct fleet *fleet, struct error *err)
+{
+    const size_t count = fleet->count;
+    const unsigned cores = parallel_workers_for(count, 1),
+                   workers = MAX(cores, MIN(fleet->min_workers, MAX_WORKERS));
+    struct loading l = {
+        .fleet = fleet,
+        .window_size = (size_t)workers * WAITING_PER_WORKER,
+        .err = err,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .advanced = PTHREAD_COND_INITIALIZER,
+        .next_progress_ms = count > 1 ? now_ms() + PROGRESS_AFTER_MS : INT64_MAX,
+    };
+    l.window = mem_zeroed(l.window_size, sizeof *l.window);
+    parallel_for(count, 1, workers, load_one, &l);
+    if (l.progress_shown)
+        progress_clear();
+    for (size_t i = 0; i < l.window_size; i++)
+        arrival_deinit(&l.window[i]);
+    free(l.window);
+    if (l.skipped)
+        warning("skipped %zu of %zu profiles", l.skipped, count);
+    return !l.failed &&
+           (!count || l.skipped < count || fail(err, "none of the profiles could be read"));
+}

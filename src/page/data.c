@@ -1,0 +1,304 @@
+#include "page/data.h"
+
+#include <math.h>
+
+#include "query/ranking.h"
+#include "report/data.h"
+
+void page_source_init(struct page_source *source, const struct report *report, struct json *json)
+{
+    *source = (struct page_source){report, .json = json};
+    nodes_init(&source->nodes, &report->view, report_node_shape(report));
+}
+
+void page_source_deinit(struct page_source *source)
+{
+    nodes_deinit(&source->nodes);
+}
+
+static void write_runs(struct json *json, const char *key, const struct side *side)
+{
+    json_open(json, key, '[');
+    vec_for_each (run, &side->runs)
+        json_string(json, NULL, str_of(run->name));
+    json_close(json, ']');
+}
+
+/* What the page's controls offer. */
+static void write_controls(struct json *json)
+{
+    json_open(json, "filters", '{');
+    for_each_option (option) {
+        if (!option_is_filter(option))
+            continue;
+        json_open(json, option->url, '{');
+        json_string(json, "name", str_of(option->name));
+        json_string(json, "value", str_of(option->value));
+        json_string(json, "help", str_of(option->help));
+        json_bool(json, "repeats", option->type == OPTION_LIST);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+    json_open(json, "granularities", '[');
+    for_each_choice (choice, option_find(STR("granularity")))
+        if (*choice->name)
+            json_string(json, NULL, str_of(choice->name));
+    json_close(json, ']');
+}
+
+static void write_colors(struct json *json)
+{
+    json_open(json, "colors", '{');
+    json_int(json, "same", SAME_COLOR);
+    json_int(json, "grew", GREW_COLOR);
+    json_int(json, "shrank", SHRANK_COLOR);
+    json_close(json, '}');
+}
+
+static void write_defaults(struct json *json, const struct options *options)
+{
+    AUTO_OUT struct out text = {0};
+    json_open(json, "defaults", '{');
+    for_each_option (option) {
+        if (!option->url)
+            continue;
+        if (option->type == OPTION_LIST) {
+            json_strings(json, option->url, (const void *)((const char *)options + option->offset));
+            continue;
+        }
+        out_clear(&text);
+        option_format(options, option, &text);
+        json_open(json, option->url, '[');
+        if (text.len)
+            json_string(json, NULL, out_contents(&text));
+        json_close(json, ']');
+    }
+    json_close(json, '}');
+}
+
+void page_write_about(struct json *json, const struct dataset *data, const struct options *options)
+{
+    const struct profile *p = &data->profile;
+    json_open(json, "about", '{');
+    json_string(json, "title", profile_title(data));
+    write_runs(json, "sources", &data->subject);
+    write_runs(json, "bases", &data->base);
+    AUTO_OUT struct out time = {0};
+    if (p->time_nanos)
+        out_time(&time, p->time_nanos, false);
+    json_string(json, "time", out_contents(&time));
+    const struct notation nanos = notation_of(STR("ns"), STR(""));
+    const struct quantity duration = format_value(&nanos, p->duration_nanos);
+    /* That of a difference is the sum of both sides', which says nothing. */
+    const bool timed = p->duration_nanos && !data->base.runs.len;
+    json_string(json, "duration", timed ? quantity_str(&duration) : STR(""));
+    json_open(json, "sampleTypes", '[');
+    vec_for_each (column, &p->columns)
+        json_string(json, NULL, profile_string(p, column->type));
+    json_close(json, ']');
+    write_defaults(json, options);
+    write_controls(json);
+    write_colors(json);
+    json_close(json, '}');
+}
+
+static void write_unit(struct json *json, struct str symbol, double size)
+{
+    json_open(json, NULL, '{');
+    json_string(json, "symbol", symbol);
+    json_double(json, "size", size);
+    json_close(json, '}');
+}
+
+/* The units that a value may be shown in, the smallest first, with sizes in the profile's unit. */
+static void write_units(struct json *json, const struct notation *notation)
+{
+    json_open(json, "units", '[');
+    if (!notation->from)
+        write_unit(json, notation->suffix, 1);
+    const struct unit *last = NULL;
+    for (int power = 0; notation->from && power < 63; power++) {
+        const struct unit *unit =
+            notation->to ? notation->to : unit_natural(ldexp(1, power), notation->from);
+        if (unit != last)
+            write_unit(json, str_of(unit->symbol), unit_convert(1, unit, notation->from));
+        last = unit;
+    }
+    json_close(json, ']');
+}
+
+void page_write_scale(struct json *json, const struct report *report)
+{
+    static const char *const diff_kinds[] = {
+        [DIFF_NONE] = "none", [DIFF_CHANGES] = "changes", [DIFF_SIDES] = "sides"};
+    const struct view *view = &report->view;
+    json_open(json, "scale", '{');
+    json_int(json, "sampleType", view->column);
+    json_int(json, "total", view->total);
+    json_double(json, "factor", report->notation.factor);
+    write_units(json, &report->notation);
+    json_string(json, "diff", str_of(diff_kinds[diff_kind_of(view)]));
+    json_open(json, "unmatched", '[');
+    vec_for_each (filter, &view->unmatched)
+        json_string(json, NULL, str_of(*filter));
+    json_close(json, ']');
+    data_warnings(json, report->data);
+    json_close(json, '}');
+}
+
+/* Lists the nodes that the tree uses, and returns the place of each node in that list. */
+static uint32_t *write_tree_names(struct page_source *source, const struct call_tree *tree)
+{
+    struct nodes *nodes = &source->nodes;
+    struct json *json = source->json;
+    uint32_t *places = new_index_map(nodes->list.len), count = 0;
+    AUTO_OUT struct out scratch = {0};
+    json_open(json, "names", '[');
+    for (AUTO_TREE_WALK struct tree_walk walk = {tree}; tree_walk_next(&walk);) {
+        const struct branch *branch = walk.branch;
+        if (branch->node == PRUNED_NODES || places[branch->node] != NO_INDEX)
+            continue;
+        places[branch->node] = count++;
+        json_open(json, NULL, '[');
+        json_string(json, NULL, nodes_label(nodes, branch->node));
+        const struct str short_label = node_short_label(nodes, branch->node, &scratch);
+        json_string(json, NULL, short_label);
+        json_string(json, NULL, node_bare_label(nodes, branch->node, short_label));
+        json_int(json, NULL, call_tree_key(nodes, branch->node));
+        json_int(json, NULL, node_color(nodes, branch->node));
+        json_close(json, ']');
+    }
+    json_close(json, ']');
+    return places;
+}
+
+/* The numbers that only a diff or a mean has come last, so that other trees can go without. */
+static void write_branch(const struct page_source *source, const struct branch *branch,
+                         int64_t depth, int64_t name)
+{
+    const struct view *view = &source->report->view;
+    struct json *json = source->json;
+    json_int(json, NULL, depth);
+    json_int(json, NULL, name);
+    json_int(json, NULL, branch->inlined);
+    json_int(json, NULL, branch->cost.cum.sum);
+    json_int(json, NULL, branch->cost.flat.sum);
+    if (view->has_negatives || view->query->mean) {
+        json_int(json, NULL, branch->cum_loss);
+        json_int(json, NULL, branch->flat_loss);
+    }
+    if (view->query->mean) {
+        const double denominator = (double)view->profile.columns.items[0].denominator;
+        json_double(json, NULL, (double)branch->cost.cum.count / denominator);
+        json_double(json, NULL, (double)branch->cost.flat.count / denominator);
+    }
+}
+
+void page_write_tree(struct page_source *source, const char *key, struct tree_params params,
+                     size_t max_branches)
+{
+    const struct view *view = &source->report->view;
+    struct json *json = source->json;
+    params.max_depth = params.max_depth ? params.max_depth : MAX_FLAME_DEPTH;
+    AUTO_CALL_TREE struct call_tree tree;
+    call_tree_init(&tree, &source->nodes, params);
+    for (size_t count = tree.branches.len; count > max_branches + 2 * (size_t)params.zoom_depth;)
+        count = call_tree_coarsen(&tree);
+    json_open(json, key, '{');
+    json_bool(json, "pruned", tree.pruned);
+    AUTO_FREE uint32_t *places = write_tree_names(source, &tree);
+    json_int(json, "stride", view->query->mean ? 9 : view->has_negatives ? 7 : 5);
+    json_open(json, "branches", '[');
+    write_branch(source, &tree.all, 0, -1);
+    for (AUTO_TREE_WALK struct tree_walk walk = {&tree}; tree_walk_next(&walk);) {
+        const uint32_t node = walk.branch->node;
+        write_branch(source, walk.branch, walk.depth + 1,
+                     node == PRUNED_NODES ? -1 : (int64_t)places[node]);
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+static void keep_flagged(index_vec *rows, const bool *flags)
+{
+    size_t kept = 0;
+    vec_for_each (row, rows)
+        if (flags[*row])
+            rows->items[kept++] = *row;
+    rows->len = kept;
+}
+
+/* Keeps the first `limit` rows by each measure, since the page may sort by either. */
+static void trim_rows(const struct ranking *ranking, size_t limit, index_vec *rows)
+{
+    if (rows->len <= limit)
+        return;
+    AUTO_FREE bool *wanted = mem_zeroed(ranking->count, sizeof *wanted);
+    for (enum measure measure = 0; measure < MEASURES; measure++) {
+        AUTO_VEC index_vec first = {0};
+        vec_for_each (row, rows)
+            if (cost_of(&ranking->costs[*row], measure).sum)
+                vec_push(&first, *row);
+        ranking_sort(ranking, measure, limit, &first);
+        vec_for_each (row, &first)
+            wanted[*row] = true;
+    }
+    keep_flagged(rows, wanted);
+}
+
+void page_write_top(struct page_source *source, const bool *chosen, size_t max_rows)
+{
+    const struct view *view = &source->report->view;
+    struct nodes *nodes = &source->nodes;
+    struct json *json = source->json;
+    AUTO_FREE struct cost *costs = stack_costs(view, &nodes->map, nodes->list.len);
+    AUTO_VEC index_vec rows = {0};
+    const struct ranking ranking = {nodes, .costs = costs, .count = nodes->list.len};
+    ranking_candidates(&ranking, source->report->options->drop_negative, &rows);
+    if (chosen)
+        keep_flagged(&rows, chosen);
+    json_open(json, "top", '{');
+    json_int(json, "count", (int64_t)rows.len);
+    trim_rows(&ranking, max_rows, &rows);
+    json_open(json, "rows", '[');
+    vec_for_each (node, &rows) {
+        json_open(json, NULL, '[');
+        json_string(json, NULL, nodes_label(nodes, *node));
+        json_int(json, NULL, weight_value(view, costs[*node].flat));
+        json_int(json, NULL, weight_value(view, costs[*node].cum));
+        json_int(json, NULL, node_color(nodes, *node));
+        json_close(json, ']');
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+void page_write_matched(struct page_source *source, const bool *chosen)
+{
+    const struct view *view = &source->report->view;
+    const struct nodes *nodes = &source->nodes;
+    /* Id 1 stands for every chosen node. Of the others, only one that may be a leaf matters. */
+    AUTO_STACK_MAP struct stack_map map = {0};
+    AUTO_VEC index_vec entries = {0};
+    uint32_t only = NO_INDEX, count = 0;
+    vec_for_each (location, &nodes->map.locations) {
+        const uint32_t *original = stack_map_entries(&nodes->map, location);
+        entries.len = 0;
+        for (uint32_t i = 0; i < location->count; i++)
+            if (!i || chosen[entry_id(original[i])])
+                vec_push(&entries, entry_of(chosen[entry_id(original[i])], 0));
+        stack_map_add(&map, &entries);
+    }
+    for (uint32_t node = 0; node < nodes->list.len; node++) {
+        count += chosen[node];
+        only = chosen[node] ? node : only;
+    }
+    AUTO_FREE struct cost *costs = stack_costs(view, &map, 2);
+    struct json *json = source->json;
+    json_open(json, "matched", '{');
+    json_int(json, "flat", weight_value(view, costs[1].flat));
+    json_int(json, "cum", weight_value(view, costs[1].cum));
+    if (count == 1 && view->query->granularity != BY_PACKAGES)
+        json_string(json, "function", nodes_string(nodes, nodes->list.items[only].name));
+    json_close(json, '}');
+}

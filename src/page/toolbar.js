@@ -1,0 +1,118 @@
+// The controls above the view: sample type, granularity, filters and the totals.
+
+/** @param {string} id */
+const control = (id) => /** @type {HTMLInputElement} */ (part(id));
+
+/** @param {string} text @param {string} key */
+function checkbox(text, key, on = "true", off = "false") {
+  const checked = on === "true" ? isOn(key) : setting(key) === on;
+  const onchange = () => go({ [key]: checked ? off : on, z: null });
+  return make(
+    "label",
+    "",
+    make("input", { type: "checkbox", id: `option-${key}`, checked, onchange }),
+    text,
+  );
+}
+
+/** @param {string} key @param {string} value @param {string[]} unmatched */
+function filterChip(key, value, unmatched) {
+  const { name } = about.filters[key];
+  const rest = settings(key).filter((other) => other !== value);
+  const remove = make(
+    "button",
+    { ariaLabel: `Remove ${name} ${value}`, onclick: () => go({ [key]: rest, z: null }) },
+    "×",
+  );
+  const idle = unmatched.includes(name);
+  return make(
+    "span",
+    { className: idle ? "chip idle" : "chip", title: value },
+    make("span", "muted", name),
+    make("span", "name", value),
+    idle && make("span", "", "matches nothing"),
+    !stored && remove,
+  );
+}
+
+/** Without a scale, which a query that failed does not have, the filters can still be undone. @param {Scale | null} scale */
+function showToolbar(scale) {
+  if (scale) part("sample-type").querySelectorAll("option")[scale.sampleType].selected = true;
+  control("granularity").value = setting("g") || "functions";
+  fill(
+    part("toggles"),
+    state.view === "flamegraph" && !setting("p") && checkbox("Inverted", "inverted"),
+    !stored && checkbox("Merge inlined", "noinlines"),
+  );
+  const chips = Object.keys(about.filters).flatMap((key) =>
+    settings(key).map((value) => filterChip(key, value, scale?.unmatched ?? [])),
+  );
+  fill(part("chips"), ...chips);
+  fill(part("warnings"), ...(scale?.warnings ?? []).map((text) => make("p", "warning", text)));
+  part("legend").hidden = !scale || scale.diff === "none";
+  const sides = scale?.diff === "sides";
+  fill(
+    part("legend"),
+    sides ? "vanished · shrank" : "shrank",
+    make("i", ""),
+    sides ? "grew · new" : "grew",
+  );
+  part("legend").title =
+    `A frame's width is ${sides ? "its old and new cost" : "its gains and losses"} together`;
+  fill(
+    part("total"),
+    scale && make("b", "", amount(scale, scale.total)),
+    scale && (sides ? " in the base" : " in all"),
+  );
+  for (const anchor of part("downloads").querySelectorAll("a"))
+    anchor.href = `${siteRoot}${anchor.dataset.path}?${optionQuery()}`;
+}
+
+function setUpFilterForm() {
+  const [kind, text] = [control("filter-kind"), control("filter-text")];
+  const filters = Object.entries(about.filters);
+  fill(kind, ...filters.map(([value, { name }]) => make("option", { value }, name)));
+  function explain() {
+    fill(part("filter-help"), about.filters[kind.value].help);
+    text.placeholder = about.filters[kind.value].value;
+  }
+  kind.onchange = explain;
+  explain();
+  part("filter").ontoggle = () => part("filter").hasAttribute("open") && text.focus();
+  part("filter-form").onsubmit = (event) => {
+    event.preventDefault();
+    const values = [...settings(kind.value), text.value];
+    go({ [kind.value]: about.filters[kind.value].repeats ? values : values.join(","), z: null });
+    text.value = "";
+    text.blur();
+    closeMenus();
+  };
+}
+
+/** Returns whether any was open. @param {EventTarget | null} inside one that stays open */
+function closeMenus(inside = null) {
+  const open = [...document.querySelectorAll("details[open]")];
+  for (const menu of open)
+    if (!(inside instanceof Node && menu.contains(inside))) menu.removeAttribute("open");
+  return open.length > 0;
+}
+
+function setUpToolbar() {
+  const [type, granularity] = [control("sample-type"), control("granularity")];
+  const isStored = (/** @type {number} */ index) =>
+    !stored || stored.some(({ scale }) => scale.sampleType === index);
+  // A name makes a better link, but only the first type of that name can be chosen by it.
+  const types = about.sampleTypes.map((name, index) => {
+    const value =
+      /\D/.test(name) && about.sampleTypes.indexOf(name) === index ? name : String(index);
+    return make("option", { value, disabled: !isStored(index) }, name || `type ${index}`);
+  });
+  fill(type, ...types);
+  fill(granularity, ...about.granularities.map((name) => make("option", "", name)));
+  type.onchange = () => go({ si: type.value, unit: stored ? null : "minimum" });
+  granularity.onchange = () => go({ g: granularity.value, z: null, fn: null, p: null });
+  setUpFilterForm();
+  for (const element of document.querySelectorAll(".served"))
+    element.toggleAttribute("hidden", Boolean(stored));
+  addEventListener("pointerdown", (event) => closeMenus(event.target));
+}

@@ -1,0 +1,197 @@
+/* -compare: from a dataset and the options to the findings, and from those to a format. */
+#include "report/compare/compare.h"
+
+#include <math.h>
+
+#include "encode/markdown.h"
+#include "util/task.h"
+
+struct sources {
+    VEC(struct run_source) list; /* it owns the profiles */
+    int side;                    /* the one that is being visited */
+    struct profile saved_diff;
+};
+
+static void sources_deinit(struct sources *sources)
+{
+    vec_for_each (source, &sources->list) {
+        profile_deinit(source->profile);
+        free(source->profile);
+    }
+    vec_deinit(&sources->list);
+    profile_deinit(&sources->saved_diff);
+}
+
+static struct profile *add_source(struct sources *sources, const char *name, int side)
+{
+    struct profile *profile = mem_zeroed(1, sizeof *profile);
+    vec_push(&sources->list, (struct run_source){profile, name, side});
+    return profile;
+}
+
+static bool keep_run(void *context, const struct run *run, struct profile *profile,
+                     struct error *err)
+{
+    (void)err;
+    struct sources *sources = context;
+    *add_source(sources, run->name, sources->side) = profile_move(profile);
+    return true;
+}
+
+struct half {
+    const struct profile *whole;
+    bool base;
+};
+
+static bool is_in_half(void *context, struct sample *sample, size_t index)
+{
+    (void)index;
+    const struct half *half = context;
+    for_each_label (label, half->whole, sample->labels)
+        if (label_is_base(half->whole, label))
+            return half->base;
+    return !half->base;
+}
+
+/* What -diff_base saved holds both sides: the old one's samples are labelled, and negated. */
+static bool split_saved_diff(struct sources *sources)
+{
+    struct run_source *only = sources->list.items;
+    sources->saved_diff = profile_move(only->profile);
+    struct profile *halves[SIDES] = {[NEW] = only->profile};
+    halves[OLD] = add_source(sources, only->name, OLD);
+    for (int side = 0; side < SIDES; side++) {
+        profile_init_view(halves[side], &sources->saved_diff);
+        profile_filter_samples(halves[side], is_in_half,
+                               &(struct half){&sources->saved_diff, side == OLD});
+        halves[side]->duration_nanos = 0; /* only their sum was saved */
+    }
+    vec_for_each (value, &halves[OLD]->values)
+        *value = *value == INT64_MIN ? INT64_MAX : -*value;
+    return halves[OLD]->samples.len;
+}
+
+static bool sources_init(struct sources *sources, const struct dataset *data, struct error *err)
+{
+    *sources = (struct sources){.side = NEW};
+    const bool has_base = data->base.runs.len;
+    if ((has_base || data->subject.runs.len == 1) &&
+        !side_visit(data, &data->subject, keep_run, sources, err))
+        return false;
+    sources->side = OLD;
+    if (has_base)
+        return side_visit(data, &data->base, keep_run, sources, err);
+    return (sources->list.len && split_saved_diff(sources)) ||
+           fail(err, "compare needs an old side: give OLD and NEW, or set base or diff_base");
+}
+
+static void findings_deinit(struct findings *f)
+{
+    comparison_deinit(&f->comparison);
+    vec_deinit(&f->shown);
+    vec_for_each (outcome, &f->outcomes)
+        outcome_deinit(outcome);
+    vec_deinit(&f->outcomes);
+}
+
+static bool apply_rules(struct findings *f, struct error *err)
+{
+    vec_for_each (text, &f->options->fail_if) {
+        struct rule rule;
+        vec_push(&f->outcomes, (struct outcome){0});
+        if (!rule_parse(&rule, str_of(*text), err) ||
+            !outcome_init(&vec_last(&f->outcomes), &f->comparison, rule, err))
+            return fail_within(err, "fail_if '%.*s'", STR_ARG(str_of(*text)));
+        f->tripped |= vec_last(&f->outcomes).tripped.len > 0;
+    }
+    return true;
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const struct findings *f = context;
+    const uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
+    const struct change *a = compared_change(&f->comparison, first, f->measure),
+                        *b = compared_change(&f->comparison, second, f->measure);
+    int order = COMPARE(b->beyond_noise, a->beyond_noise);
+    if (!order)
+        order = COMPARE(fabsl(change_growth(b)), fabsl(change_growth(a)));
+    return order ? order : comparison_order(&f->comparison, first, second);
+}
+
+static void choose_rows(struct findings *f)
+{
+    const struct options *o = f->options;
+    for (uint32_t row = 0; row < f->comparison.rows.len; row++) {
+        const struct change *change = compared_change(&f->comparison, row, f->measure);
+        if (change_size(change) == 0)
+            continue;
+        if (!change->beyond_noise && !o->show_noise)
+            f->omitted[OMITTED_NOISE]++;
+        else if (comparison_is_small(&f->comparison, change))
+            f->omitted[OMITTED_SMALL]++;
+        else if (o->drop_negative && change_growth(change) < 0)
+            f->omitted[OMITTED_SHRANK]++;
+        else
+            vec_push(&f->shown, row);
+    }
+    vec_sort(&f->shown, compare_rows, f);
+    if (o->trim && o->nodecount > 0 && (uint64_t)o->nodecount < f->shown.len) {
+        f->omitted[OMITTED_COUNT] = f->shown.len - (size_t)o->nodecount;
+        f->shown.len = (size_t)o->nodecount;
+    }
+}
+
+/* A filter is worth a warning only if it matched in no run. */
+static void warn_unmatched(const struct comparison *c)
+{
+    vec_for_each (filter, &c->view->unmatched) {
+        size_t missed = 0;
+        vec_for_each (run, &c->runs)
+            vec_for_each (other, &run->view.unmatched)
+                missed += strcmp(*filter, *other) == 0;
+        if (missed >= c->runs.len)
+            warn_unmatched_filter(*filter);
+    }
+}
+
+/* For when the report does not reach the log of the job that fails, or has no room for prose. */
+static void tell_gate(const struct findings *f)
+{
+    AUTO_OUT struct out text = {0};
+    describe_gate(f, &text);
+    for (struct str rest = out_contents(&text), line; str_next_field(&rest, '\n', &line);)
+        if (line.len)
+            tell("%.*s", (int)line.len, line.ptr);
+}
+
+bool write_compare(struct report *report, struct error *err)
+{
+    static void (*const writers[])(const struct findings *, struct out *) = {
+        [FORMAT_TEXT] = compare_write_text,
+        [FORMAT_JSON] = compare_write_json,
+        [FORMAT_CSV] = compare_write_csv,
+        [FORMAT_MARKDOWN] = compare_write_markdown,
+    };
+    const struct options *o = report->options;
+    const struct compare_params params = {&o->query, o->load.normalize, o->per_second, o->divide_by,
+                                          o->trim ? o->nodefraction : 0};
+    CLEANUP(sources_deinit) struct sources sources;
+    CLEANUP(findings_deinit)
+    struct findings f = {report->data, o,
+                         .measure = o->sort == SORT_CUM ? MEASURE_CUM : MEASURE_FLAT};
+    if (!sources_init(&sources, report->data, err) ||
+        !comparison_init(&f.comparison, sources.list.items, sources.list.len, params, err) ||
+        !report_notation(f.comparison.view, o, &f.notation, err) || !apply_rules(&f, err))
+        return false;
+    if (o->format == FORMAT_MARKDOWN)
+        f.notation = markdown_notation(f.notation);
+    choose_rows(&f);
+    comparison_find_callers(&f.comparison, &f.shown, f.measure);
+    warn_unmatched(&f.comparison);
+    writers[o->format](&f, report->out);
+    if (o->output || o->format == FORMAT_CSV)
+        tell_gate(&f);
+    report->status = f.tripped ? EXIT_TRIPPED : EXIT_DONE;
+    return true;
+}

@@ -1,0 +1,88 @@
+/* -compare for programs: as JSON, and as CSV. */
+#include "report/compare/compare.h"
+
+static void write_change(struct json *json, const struct change *change)
+{
+    const amount growth = change_growth(change);
+    json_number(json, "old", change_value(change, OLD));
+    json_number(json, "new", change_value(change, NEW));
+    json_number(json, "difference", growth);
+    json_double(json, "percent", change_percent(change, growth));
+    json_bool(json, "beyond_noise", change->beyond_noise);
+    json_string(json, "verdict", str_of(change_verdict(change)));
+}
+
+static void write_side(struct json *json, const char *key, const struct comparison *c, int side)
+{
+    json_open(json, key, '{');
+    json_int(json, "runs", (int64_t)c->sides[side].runs);
+    json_number(json, "total", change_value(&c->total, side));
+    json_number(json, "duration_nanos", c->sides[side].duration_nanos);
+    json_close(json, '}');
+}
+
+static void write_outcome(struct json *json, const struct findings *f,
+                          const struct outcome *outcome)
+{
+    const struct comparison *c = &f->comparison;
+    json_open(json, NULL, '{');
+    json_string(json, "rule", outcome->rule.text);
+    json_bool(json, "tripped", outcome->tripped.len);
+    json_int(json, "checked", (int64_t)outcome->checked);
+    json_int(json, "past_limit_within_noise", (int64_t)outcome->doubtful);
+    json_int(json, "undetectable", (int64_t)outcome->blind);
+    if (outcome->blind) {
+        const uint32_t row = outcome->largest_blind;
+        json_open(json, "could_detect", '{');
+        if (row == TOTAL_ROW)
+            json_null(json, "name");
+        else
+            json_string(json, "name", compared_label(c, row));
+        json_double(json, "difference", outcome->detectable);
+        json_double(json, "percent",
+                    change_percent(outcome_change(outcome, c, row), outcome->detectable));
+        json_close(json, '}');
+    } else {
+        json_null(json, "could_detect");
+    }
+    compare_write_tripped(f, outcome, json);
+    json_close(json, '}');
+}
+
+void compare_write_json(const struct findings *f, struct out *out)
+{
+    static const char *const omissions[] = {
+        [OMITTED_NOISE] = "noise",
+        [OMITTED_SMALL] = "nodefraction",
+        [OMITTED_SHRANK] = "drop_negative",
+        [OMITTED_COUNT] = "nodecount",
+    };
+    const struct comparison *c = &f->comparison;
+    struct json json = data_begin(out, "compare", c->view);
+    json_string(&json, "measure", str_of(measure_name(f->measure)));
+    json_bool(&json, "per_second", c->params.per_second);
+    json_bool(&json, "normalized", c->params.normalize);
+    json_string(&json, "noise", str_of(noise_source(c)));
+    json_bool(&json, "durations_differ", durations_differ(f));
+    write_side(&json, "old", c, OLD);
+    write_side(&json, "new", c, NEW);
+    json_open(&json, "total", '{');
+    write_change(&json, &c->total);
+    json_close(&json, '}');
+    compare_write_rows(f, out, &json);
+    json_open(&json, "omitted", '{');
+    for (enum omission why = 0; why < OMISSIONS; why++)
+        json_int(&json, omissions[why], (int64_t)f->omitted[why]);
+    json_close(&json, '}');
+    json_bool(&json, "tripped", f->tripped);
+    json_open(&json, "rules", '[');
+    vec_for_each (outcome, &f->outcomes)
+        write_outcome(&json, f, outcome);
+    json_close(&json, ']');
+    data_end(&json, f->data);
+}
+
+void compare_write_csv(const struct findings *f, struct out *out)
+{
+    compare_write_rows(f, out, NULL);
+}

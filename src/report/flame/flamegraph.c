@@ -1,0 +1,251 @@
+/*
+ * -flamegraph: one SVG file. It is complete as a picture, with a tooltip on each frame; its script
+ * adds zooming and searching, and reads all that it needs from the frames.
+ */
+#include <math.h>
+
+#include "encode/markup.h"
+#include "report/assets.h"
+#include "report/flame/flames.h"
+
+/* In pixels. flamegraph.js has the same MARGIN, TEXT_INSET and CHARACTER_WIDTH. */
+enum { WIDTH = 1200, MARGIN = 16, HEADER = 68, FOOTER = 40, ROW = 18, TEXT_INSET = 4 };
+enum { FLAME_WIDTH = WIDTH - 2 * MARGIN };
+#define CHARACTER_WIDTH 6.65
+#define THINNEST_FRAME 0.25
+
+enum { MAX_FILE_BYTES = 1900000, USUAL_FRAME_BYTES = 170 };
+enum { MAX_NAME_CHARACTERS = 300, MAX_HEADING_CHARACTERS = 150 };
+enum { PRUNED_COLOR = 0xe9e9ec };
+
+struct picture {
+    const struct report *report;
+    struct nodes *nodes;
+    enum diff_kind diff;
+    const struct call_tree *tree;
+    uint32_t rows;
+    struct out *out;
+    struct out scratch;
+};
+
+/* Writes at most `room` characters, the last of which is an ellipsis if any were left out. */
+static void write_cut(struct out *out, struct str text, size_t room)
+{
+    if (utf8_length(text) <= room) {
+        out_markup(out, text);
+        return;
+    }
+    size_t end = 0;
+    for (size_t count = 1; count < room; count++)
+        end += MAX(utf8_sequence_length(str_drop(text, end)), 1);
+    out_markup(out, str_take(text, end));
+    out_puts(out, "\u2026");
+}
+
+/* `attribute` runs up to the opening quote. */
+static void write_pixels(struct out *out, const char *attribute, double pixels)
+{
+    const uint64_t hundredths = (uint64_t)llround(pixels * 100);
+    const char rest[] = {'.', (char)('0' + hundredths / 10 % 10), (char)('0' + hundredths % 10),
+                         '"'};
+    out_puts(out, attribute);
+    out_uint(out, hundredths / 100, 0);
+    out_write(out, rest, sizeof rest);
+}
+
+/* `change` runs from -1, for what vanished, to 1, for what is new. */
+static uint32_t change_color(double change)
+{
+    const uint32_t far = change > 0 ? GREW_COLOR : SHRANK_COLOR;
+    const double strength = pow(fabs(change), 0.75);
+    uint32_t color = 0;
+    for (unsigned shift = 0; shift < 24; shift += 8) {
+        const double from = SAME_COLOR >> shift & 0xff, to = far >> shift & 0xff;
+        color |= (uint32_t)lround(from + (to - from) * strength) << shift;
+    }
+    return color;
+}
+
+static uint32_t frame_color(const struct picture *p, const struct branch *branch)
+{
+    if (p->diff != DIFF_NONE)
+        return change_color((double)branch->cost.cum.sum /
+                            (double)MAX(MAX(branch_gain(branch), branch->cum_loss), 1));
+    return branch == &p->tree->all        ? SAME_COLOR
+           : branch->node == PRUNED_NODES ? PRUNED_COLOR
+                                          : node_color(p->nodes, branch->node);
+}
+
+static void write_value(const struct picture *p, const char *before, int64_t value)
+{
+    const struct quantity text = format_value(&p->report->notation, value);
+    out_puts(p->out, before);
+    out_markup(p->out, quantity_str(&text));
+}
+
+static void write_weight(const struct picture *p, const char *before, struct weight weight)
+{
+    const struct view *view = &p->report->view;
+    const int64_t value = weight_value(view, weight);
+    out_puts(p->out, before);
+    write_value(p, plus_sign(view, value), value);
+    out_printf(p->out, " (%s)", format_share(view, value).text);
+}
+
+static void write_tooltip(const struct picture *p, const struct branch *branch, struct str name)
+{
+    out_puts(p->out, "<title>");
+    write_cut(p->out, name, MAX_NAME_CHARACTERS);
+    write_weight(p, "\n", branch->cost.cum);
+    if (p->diff == DIFF_SIDES) {
+        write_value(p, ", from ", branch->cum_loss);
+        write_value(p, " to ", branch_gain(branch));
+    }
+    if (branch->cost.flat.sum && !p->report->options->inverted)
+        write_weight(p, ", self ", branch->cost.flat);
+    out_puts(p->out, branch->inlined ? ", inlined</title>" : "</title>");
+}
+
+static struct str fitting_label(struct picture *p, uint32_t node, size_t room)
+{
+    struct str label = nodes_label(p->nodes, node);
+    if (utf8_length(label) > room)
+        label = node_short_label(p->nodes, node, &p->scratch);
+    return utf8_length(label) > room ? node_bare_label(p->nodes, node, label) : label;
+}
+
+static void write_frame(struct picture *p, const struct branch *branch, uint32_t row,
+                        int64_t offset)
+{
+    struct out *out = p->out;
+    const double scale = FLAME_WIDTH / (double)branch_width(&p->tree->all);
+    const double x = MARGIN + (double)offset * scale, width = (double)branch_width(branch) * scale;
+    const uint32_t y = HEADER + ROW * row;
+    const bool pruned = row && branch->node == PRUNED_NODES;
+    const struct str name = !row     ? STR("all")
+                            : pruned ? STR("(frames too thin or deep to draw)")
+                                     : nodes_label(p->nodes, branch->node);
+    out_printf(out, "<g data-row=\"%u\"%s>", row, pruned ? " class=\"thin\"" : "");
+    write_tooltip(p, branch, name);
+    out_puts(out, "<rect");
+    write_pixels(out, " x=\"", x);
+    write_pixels(out, " width=\"", width);
+    out_puts(out, width > 3 ? " stroke=\"#fff\"" : "");
+    out_printf(out, " y=\"%u\" height=\"%d\" fill=\"#%06x\"/>", y, ROW - 1, frame_color(p, branch));
+    const double room = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
+    if (room >= 3 && !pruned) {
+        out_puts(out, "<text");
+        write_pixels(out, " x=\"", x + TEXT_INSET);
+        out_printf(out, " y=\"%u\">", y + ROW - 6);
+        write_cut(out, row ? fitting_label(p, branch->node, (size_t)room) : name, (size_t)room);
+        out_puts(out, "</text>");
+    }
+    out_puts(out, "</g>\n");
+}
+
+/* The lines of the text reports' legend, run together. */
+static void write_subtitle(struct picture *p)
+{
+    const struct report *report = p->report;
+    AUTO_OUT struct out line = {0};
+    out_sample_type(&line, &report->view);
+    out_printf(&line, " \u00b7 %s %s", format_value(&report->notation, report->view.total).text,
+               p->diff == DIFF_SIDES ? "in the base" : "in all");
+    if (report->options->inverted)
+        out_puts(&line, " \u00b7 inverted");
+    out_clear(&p->scratch);
+    legend_filters(report->options, &p->scratch);
+    struct str filters = out_contents(&p->scratch), filter;
+    for (bool heading = true; str_next_field(&filters, '\n', &filter); heading = false)
+        if (!heading && filter.len)
+            out_printf(&line, " \u00b7 %.*s", STR_ARG(str_trim(filter)));
+    out_printf(p->out, "<text class=\"note\" x=\"%d\" y=\"52\">", MARGIN);
+    write_cut(p->out, out_contents(&line), MAX_HEADING_CHARACTERS);
+    out_puts(p->out, "</text>\n");
+}
+
+static void write_diff_legend(const struct picture *p)
+{
+    enum { STEPS = 4, SWATCH = 20, LEFT = WIDTH / 2 - SWATCH * (2 * STEPS + 1) / 2, TOP = 21 };
+    struct out *out = p->out;
+    const bool sides = p->diff == DIFF_SIDES;
+    for (int step = -STEPS; step <= STEPS; step++)
+        out_printf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"10\" fill=\"#%06x\"/>\n",
+                   LEFT + (step + STEPS) * SWATCH, TOP, SWATCH, change_color((double)step / STEPS));
+    out_printf(out, "<text class=\"note\" x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text>\n",
+               LEFT - 8, TOP + 9, sides ? "vanished \u00b7 shrank" : "shrank");
+    out_printf(out, "<text class=\"note\" x=\"%d\" y=\"%d\">%s</text>\n", WIDTH - LEFT + 8, TOP + 9,
+               sides ? "grew \u00b7 new" : "grew");
+}
+
+static void write_heading(struct picture *p)
+{
+    struct out *out = p->out;
+    const uint32_t height = HEADER + p->rows * ROW + FOOTER;
+    out_printf(out,
+               "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+               "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
+               "viewBox=\"0 0 %d %u\">\n<style>\n",
+               WIDTH, height, WIDTH, height);
+    out_str(out, flamegraph_style);
+    out_printf(out,
+               "</style>\n<rect width=\"100%%\" height=\"100%%\" rx=\"8\" fill=\"#fff\"/>\n"
+               "<text class=\"heading\" x=\"%d\" y=\"32\">",
+               MARGIN);
+    write_cut(out, profile_title(p->report->data), MAX_HEADING_CHARACTERS / 4);
+    out_puts(out, "</text>\n");
+    write_subtitle(p);
+    if (p->diff != DIFF_NONE)
+        write_diff_legend(p);
+    out_printf(out,
+               "<text id=\"controls\" x=\"%d\" y=\"32\" text-anchor=\"end\"/>\n"
+               "<text id=\"matched\" class=\"note\" x=\"%d\" y=\"52\" text-anchor=\"end\"/>\n"
+               "<text id=\"details\" x=\"%d\" y=\"%u\">%s</text>\n",
+               WIDTH - MARGIN, WIDTH - MARGIN, MARGIN, height - 16,
+               branch_width(&p->tree->all) ? "" : "No samples");
+}
+
+static void draw(struct picture *p)
+{
+    const struct call_tree *tree = p->tree;
+    p->rows = 1;
+    for (AUTO_TREE_WALK struct tree_walk walk = {tree}; tree_walk_next(&walk);)
+        p->rows = MAX(p->rows, walk.depth + 2);
+    write_heading(p);
+    out_puts(p->out, "<g id=\"frames\">\n");
+    if (branch_width(&tree->all))
+        write_frame(p, &tree->all, 0, 0);
+    for (AUTO_TREE_WALK struct tree_walk walk = {tree};
+         tree_walk_next(&walk) && p->out->len <= MAX_FILE_BYTES;)
+        if (branch_width(walk.branch))
+            write_frame(p, walk.branch, walk.depth + 1, walk.offset);
+    out_puts(p->out, "</g>\n<script><![CDATA[\n");
+    out_str(p->out, flamegraph_script);
+    out_puts(p->out, "]]></script>\n</svg>\n");
+}
+
+bool write_flamegraph(struct report *report, struct error *err)
+{
+    (void)err;
+    AUTO_NODES struct nodes nodes;
+    nodes_init(&nodes, &report->view, report_node_shape(report));
+    AUTO_CALL_TREE struct call_tree tree;
+    call_tree_init(&tree, &nodes,
+                   (struct tree_params){report->options->inverted,
+                                        .least_share = THINNEST_FRAME / FLAME_WIDTH,
+                                        .max_depth = MAX_FLAME_DEPTH});
+    AUTO_OUT struct out svg = {0};
+    struct picture p = {report, &nodes, diff_kind_of(&report->view), &tree, .out = &svg};
+    /* How large the file gets depends on the names, so the way to be sure is to draw it. */
+    for (size_t frames = tree.branches.len;; frames = call_tree_coarsen(&tree)) {
+        if (frames > MAX_FILE_BYTES / USUAL_FRAME_BYTES)
+            continue;
+        out_clear(&svg);
+        draw(&p);
+        if (svg.len <= MAX_FILE_BYTES)
+            break;
+    }
+    out_str(report->out, out_contents(&svg));
+    out_deinit(&p.scratch);
+    return true;
+}

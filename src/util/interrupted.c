@@ -1,3 +1,0 @@
-#include "util/interrupted.h"
-
-atomic_bool interrupted;

@@ -1,0 +1,205 @@
+#include "util/os/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+#include "util/str.h"
+#include "util/task.h"
+
+enum { THREAD_STACK_SIZE = 4 << 20 };
+
+enum helper_state { HELPER_WAITING, HELPER_CALLED, HELPER_RUNNING, HELPER_DISMISSED };
+
+/* `lock` guards the state and the call. */
+struct helper {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    enum helper_state state;
+    void (*run)(void *argument);
+    void *argument;
+    struct task *task;
+    struct helper *next_idle;
+};
+
+struct loop {
+    size_t count, batch;
+    parallel_body *body;
+    void *context;
+    atomic_size_t next_item;
+    atomic_uint next_worker;
+};
+
+static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct helper *idle_helpers;
+static _Thread_local bool inside_loop;
+
+unsigned parallel_width(void)
+{
+    if (inside_loop)
+        return 1;
+    int64_t width;
+    if (!str_to_int(str_of(getenv("CPROF_THREADS")), &width) || width < 1) {
+        cpu_set_t allowed;
+        width = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    }
+    return (unsigned)MIN(width, MAX_WORKERS);
+}
+
+unsigned parallel_workers_for(size_t work, size_t least_each)
+{
+    const size_t deserved = work / least_each;
+    if (deserved < 2)
+        return 1;
+    const unsigned width = parallel_width();
+    return (unsigned)MIN(deserved, width);
+}
+
+static void *serve_calls(void *argument)
+{
+    struct helper *self = argument;
+    pthread_mutex_lock(&self->lock);
+    while (self->state != HELPER_DISMISSED) {
+        if (self->state != HELPER_CALLED) {
+            pthread_cond_wait(&self->changed, &self->lock);
+            continue;
+        }
+        self->state = HELPER_RUNNING;
+        pthread_mutex_unlock(&self->lock);
+        task_adopt(self->task);
+        self->run(self->argument);
+        pthread_mutex_lock(&self->lock);
+        self->state = HELPER_WAITING;
+        pthread_cond_signal(&self->changed);
+    }
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+static bool start_thread(struct helper *helper)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    /*
+     * Linux tends to queue a new thread behind its creator, where it waits for milliseconds while
+     * another core idles. So it is born on the other cores, and then set free.
+     */
+    cpu_set_t allowed;
+    const int here = sched_getcpu();
+    const bool steer =
+        here >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1;
+    if (steer) {
+        cpu_set_t others = allowed;
+        CPU_CLR(here, &others);
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    }
+    const bool started = pthread_create(&helper->thread, &attributes, serve_calls, helper) == 0;
+    if (started && steer)
+        pthread_setaffinity_np(helper->thread, sizeof allowed, &allowed);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+static struct helper *take_idle_helper(void)
+{
+    pthread_mutex_lock(&idle_lock);
+    struct helper *helper = idle_helpers;
+    if (helper)
+        idle_helpers = helper->next_idle;
+    pthread_mutex_unlock(&idle_lock);
+    return helper;
+}
+
+struct helper *helper_start(void (*run)(void *argument), void *argument)
+{
+    struct helper *helper = take_idle_helper();
+    const bool is_new = !helper;
+    if (is_new) {
+        helper = mem_alloc(1, sizeof *helper);
+        *helper =
+            (struct helper){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    }
+    pthread_mutex_lock(&helper->lock);
+    helper->run = run;
+    helper->argument = argument;
+    helper->task = task_current();
+    helper->state = HELPER_CALLED;
+    pthread_mutex_unlock(&helper->lock);
+    pthread_cond_signal(&helper->changed);
+    if (!is_new || start_thread(helper))
+        return helper;
+    free(helper);
+    return NULL;
+}
+
+/* With `withdraw`, a call that has not begun is not made at all. */
+static void release(struct helper *helper, bool withdraw)
+{
+    pthread_mutex_lock(&helper->lock);
+    if (withdraw && helper->state == HELPER_CALLED)
+        helper->state = HELPER_WAITING;
+    while (helper->state != HELPER_WAITING)
+        pthread_cond_wait(&helper->changed, &helper->lock);
+    pthread_mutex_unlock(&helper->lock);
+
+    pthread_mutex_lock(&idle_lock);
+    helper->next_idle = idle_helpers;
+    idle_helpers = helper;
+    pthread_mutex_unlock(&idle_lock);
+}
+
+void helper_finish(struct helper *helper)
+{
+    release(helper, false);
+}
+
+void parallel_stop(void)
+{
+    for (struct helper *helper; (helper = take_idle_helper());) {
+        pthread_mutex_lock(&helper->lock);
+        helper->state = HELPER_DISMISSED;
+        pthread_mutex_unlock(&helper->lock);
+        pthread_cond_signal(&helper->changed);
+        pthread_join(helper->thread, NULL);
+        free(helper);
+    }
+}
+
+static void take_batches(struct loop *loop)
+{
+    const unsigned worker = atomic_fetch_add(&loop->next_worker, 1);
+    for (size_t begin; (begin = atomic_fetch_add(&loop->next_item, loop->batch)) < loop->count;)
+        loop->body(loop->context, worker, begin, MIN(begin + loop->batch, loop->count));
+}
+
+static void share_loop(void *loop)
+{
+    const bool was_inside = inside_loop;
+    inside_loop = true;
+    take_batches(loop);
+    inside_loop = was_inside;
+}
+
+void parallel_for(size_t count, size_t batch, unsigned workers, parallel_body *body, void *context)
+{
+    struct loop loop = {.count = count, .batch = batch, .body = body, .context = context};
+    struct helper *helpers[MAX_WORKERS];
+    unsigned started = 0;
+    while (started + 1 < MIN(workers, MAX_WORKERS) && (started + 1) * batch < count &&
+           (helpers[started] = helper_start(share_loop, &loop)))
+        started++;
+    if (started)
+        share_loop(&loop);
+    else
+        take_batches(&loop);
+    /* Every batch has been taken, so a helper that has not woken yet need not be waited for. */
+    while (started)
+        release(helpers[--started], true);
+}
