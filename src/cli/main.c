@@ -4,6 +4,7 @@
 #include "command/console.h"
 #include "config.h"
 #include "shell/shell.h"
+#include "util/os/parallel.h"
 #include "web/server.h"
 
 static bool print_about(const struct arguments *args, struct error *err)
@@ -60,8 +61,11 @@ int main(int argc, char **argv)
     struct error err;
     enum exit_status status = EXIT_DONE;
     CLEANUP(arguments_deinit) struct arguments args;
-    if (arguments_parse(&args, argc, argv, &err) && run(&args, &status, &err))
-        return (int)status;
-    tell("%s", err.message);
-    return EXIT_ERROR;
+    if (!arguments_parse(&args, argc, argv, &err) || !run(&args, &status, &err)) {
+        tell("%s", err.message);
+        status = EXIT_ERROR;
+    }
+    /* GCC's leak checker crashes on a live thread that has used a library loaded at run time. */
+    parallel_stop();
+    return (int)status;
 }
