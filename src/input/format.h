@@ -1,4 +1,7 @@
-/* The formats that cprof reads. Each is one file here and one row in formats.c. */
+/*
+ * The formats that cprof reads. Each is one `struct format` and one row in formats.c, which gives
+ * it detection, a name for -input_format, and a place in messages.
+ */
 #pragma once
 
 #include "input/stream/stream.h"
@@ -8,15 +11,29 @@
 enum { FORMAT_HEAD_SIZE = 64 << 10 };
 
 struct format {
-    const char *name;
+    const char *name; /* as -input_format takes it */
     bool (*recognizes)(struct str head);
-    /* Reads to the end of the stream. The caller reports a failure of the stream itself. */
+    /*
+     * Reads to the end of the stream, or fails: what follows a first profile is never ignored. The
+     * caller reports a failure of the stream itself. Under -input_format this gets any input at
+     * all, recognised or not. See builder_cut_short() for an input that ends too soon.
+     */
     bool (*read)(struct stream *stream, struct builder *builder, struct error *err);
 };
 
-extern const struct format proto_format, legacy_cpu_format, perf_data_format;
-extern const struct format heap_format, jemalloc_format, java_format, contention_format,
-    thread_format, go_count_format, go_dump_format, v8_format, perf_script_format, folded_format;
+extern const struct format contention_format;
+extern const struct format folded_format;
+extern const struct format go_count_format;
+extern const struct format go_dump_format;
+extern const struct format heap_format;
+extern const struct format java_format;
+extern const struct format jemalloc_format;
+extern const struct format legacy_cpu_format;
+extern const struct format perf_data_format;
+extern const struct format perf_script_format;
+extern const struct format proto_format;
+extern const struct format thread_format;
+extern const struct format v8_format;
 
 static inline struct str format_head(struct stream *stream)
 {
@@ -26,8 +43,8 @@ static inline struct str format_head(struct stream *stream)
 
 /* The format of an input that starts with `head`. Fails, with NULL, by saying what it is. */
 const struct format *format_detect(struct str head, struct error *err);
-/* The format of this name, such as "proto" or "folded", or NULL. */
-const struct format *format_find(const char *name);
+/* The format of this name, such as "proto" or "folded". Fails, with NULL, by listing all. */
+const struct format *format_find(const char *name, struct error *err);
 
 /* What an input is, if it is something that people mistake for a profile. Otherwise NULL. */
 const char *describe_other_binary(struct str head);

@@ -1,34 +1,43 @@
 #include "input/format.h"
 #include "input/stream/lines.h"
+#include "util/out.h"
 
-/* Those with a signature come first, and the loosest last. */
-static const struct format *const binary_formats[] = {
-    &legacy_cpu_format,
-    &perf_data_format,
-    &proto_format,
-    NULL,
-};
-static const struct format *const text_formats[] = {
-    &heap_format,        &jemalloc_format, &java_format, &contention_format,
-    &thread_format,      &go_count_format, &v8_format,   &go_dump_format,
-    &perf_script_format, &folded_format,   NULL,
+/* What a format is known by. Stronger evidence is asked for first; after that, order decides. */
+enum evidence {
+    MAGIC_NUMBER, /* fixed bytes at the start */
+    BINARY_DATA,  /* nothing but not being text */
+    TEXT_HEADER,  /* a first line, or JSON keys, that no other text has */
+    LINE_SHAPE,   /* only how its lines look */
 };
 
-static const struct format *first_to_recognize(const struct format *const *formats, struct str head)
-{
-    while (*formats && !(*formats)->recognizes(head))
-        formats++;
-    return *formats;
-}
+static const struct {
+    const struct format *format;
+    enum evidence evidence;
+} formats[] = {
+    {&legacy_cpu_format, MAGIC_NUMBER}, {&perf_data_format, MAGIC_NUMBER},
+
+    {&proto_format, BINARY_DATA},
+
+    {&heap_format, TEXT_HEADER},        {&jemalloc_format, TEXT_HEADER},
+    {&java_format, TEXT_HEADER},        {&contention_format, TEXT_HEADER},
+    {&thread_format, TEXT_HEADER},      {&go_count_format, TEXT_HEADER},
+    {&v8_format, TEXT_HEADER},
+
+    {&go_dump_format, LINE_SHAPE},      {&perf_script_format, LINE_SHAPE},
+    {&folded_format, LINE_SHAPE},
+};
 
 const struct format *format_detect(struct str head, struct error *err)
 {
-    const char *other = describe_other_binary(head);
-    const struct format *format = other ? NULL : first_to_recognize(binary_formats, head);
-    if (!format && !other && !(other = describe_other_text(head)))
-        format = first_to_recognize(text_formats, head);
-    if (format)
-        return format;
+    const char *other = NULL;
+    for (enum evidence evidence = MAGIC_NUMBER; !other && evidence <= LINE_SHAPE; evidence++) {
+        for (size_t i = 0; i < COUNT_OF(formats); i++)
+            if (formats[i].evidence == evidence && formats[i].format->recognizes(head))
+                return formats[i].format;
+        other = evidence == MAGIC_NUMBER  ? describe_other_binary(head)
+                : evidence == BINARY_DATA ? describe_other_text(head)
+                                          : NULL;
+    }
     const struct str line = str_take(head_next_content(&head), 60);
     if (other)
         error_set(err, "%s", other);
@@ -40,19 +49,16 @@ const struct format *format_detect(struct str head, struct error *err)
     return NULL;
 }
 
-static const struct format *find_in(const struct format *const *formats, const char *name)
+const struct format *format_find(const char *name, struct error *err)
 {
-    while (*formats && strcmp((*formats)->name, name) != 0)
-        formats++;
-    return *formats;
-}
-
-const struct format *format_find(const char *name)
-{
-    const struct format *format = find_in(binary_formats, name);
-    return format                       ? format
-           : strcmp(name, "proto") == 0 ? &proto_format
-                                        : find_in(text_formats, name);
+    AUTO_OUT struct out names = {0};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (strcmp(formats[i].format->name, name) == 0)
+            return formats[i].format;
+        out_printf(&names, "%s%s", i ? ", " : "", formats[i].format->name);
+    }
+    error_set(err, "-input_format: '%s' is none of %.*s", name, STR_ARG(out_contents(&names)));
+    return NULL;
 }
 
 uint32_t printed_function(struct builder *builder, struct str name, struct str file)

@@ -54,7 +54,9 @@ bool input_read(struct source *source, struct input_options options, struct prof
     AUTO_BUILDER struct builder builder;
     builder_init(&builder);
     builder.keeps_times = options.keep_times;
-    const bool parsed = input_unwrap(&stream, options.large, err) && parse(&stream, &builder, err);
+    const bool parsed = input_unwrap(&stream, options.large, err) &&
+                        (options.format ? options.format->read(&stream, &builder, err)
+                                        : parse(&stream, &builder, err));
     /* Whatever the reader made of an input that broke off, the break is the cause. */
     if (stream.failed)
         *err = stream.error;

@@ -4,8 +4,11 @@
 #include "input/stream/stream.h"
 #include "profile/profile.h"
 
+struct format;
+
 /* All zeros reads any input in the usual way. */
 struct input_options {
+    const struct format *format; /* NULL to go by what the input looks like */
     bool large;      /* the source is large and never blocks, so a second core may decompress it */
     bool keep_times; /* see builder_timed_sample() */
 };

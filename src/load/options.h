@@ -6,7 +6,7 @@
 struct load_options {
     string_list base, diff_base;
     bool normalize, skip_bad;
-    char *add_comment, *symbolize, *buildid;
+    char *input_format, *add_comment, *symbolize, *buildid;
     int64_t seconds, timeout; /* not positive: unset */
     char *tls_cert, *tls_key, *tls_ca;
 };

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "input/format.h"
 #include "load/fetch.h"
 #include "load/fleet.h"
 #include "profile/merge.h"
@@ -24,6 +25,7 @@ struct reader {
     const struct load_plan *plan;
     const struct side *side;
     struct symbol_options symbols;
+    struct input_options how;
 };
 
 static void run_deinit(struct run *run)
@@ -79,7 +81,13 @@ static bool name_runs(struct side *side, const string_list *sources, struct erro
 static bool reader_init(struct reader *reader, const struct load_plan *plan,
                         const struct side *side, struct error *err)
 {
-    *reader = (struct reader){plan, side, {plan->binary, plan->options->buildid}};
+    *reader = (struct reader){plan,
+                              side,
+                              {plan->binary, plan->options->buildid},
+                              {.keep_times = plan->needs & NEED_TIMES}};
+    const char *format = plan->options->input_format;
+    if (format && *format && !(reader->how.format = format_find(format, err)))
+        return false;
     return symbol_mode_parse(plan->options->symbolize, &reader->symbols.mode, err);
 }
 
@@ -87,13 +95,12 @@ static bool reader_init(struct reader *reader, const struct load_plan *plan,
 static bool read_run(const struct reader *reader, const struct run *run, struct profile *profile,
                      struct error *err)
 {
-    const struct input_options how = {.keep_times = reader->plan->needs & NEED_TIMES};
     const bool remote = !run->is_file && is_remote(run->source);
     struct task reading = {0};
     task_enter(&reading);
-    const bool ok = remote ? fetch_profile(run->source, reader->plan->options, how,
+    const bool ok = remote ? fetch_profile(run->source, reader->plan->options, reader->how,
                                            &reader->symbols, profile, err)
-                           : input_read_file(run->source, how, profile, err);
+                           : input_read_file(run->source, reader->how, profile, err);
     task_leave(&reading);
     if (ok)
         warnings_repeat(&reading.warnings, run->name);

@@ -132,6 +132,8 @@ const struct option option_table[] = {
 
     LOAD(skip_bad, BOOL, INPUT, NULL, "Go on without the sources that cannot be read",
          .at_start = true),
+    LOAD(input_format, STRING, INPUT, "NAME", "Read every source as this format, such as folded",
+         .at_start = true),
     LOAD(add_comment, STRING, INPUT, "TEXT", "Add a comment to the profile", .at_start = true),
     LOAD(seconds, INT, INPUT, "N", "Ask a server to profile for this long", .at_start = true),
     LOAD(timeout, INT, INPUT, "N", "Wait this many seconds for a server", .at_start = true),

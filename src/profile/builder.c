@@ -1,5 +1,10 @@
 #include "profile/builder.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "util/task.h"
+
 void builder_init(struct builder *builder)
 {
     *builder = (struct builder){0};
@@ -195,6 +200,19 @@ static bool check_inlined_depth(const struct profile *p, struct error *err)
             return fail(err, FRAMES_FAULT);
     }
     return true;
+}
+
+void builder_cut_short(struct builder *builder, const char *format, ...)
+{
+    if (builder->profile.is_cut_short)
+        return;
+    builder->profile.is_cut_short = true;
+    char evidence[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(evidence, sizeof evidence, format, arguments);
+    va_end(arguments);
+    warning("the file is cut short: %s", evidence);
 }
 
 bool builder_finish(struct builder *builder, struct profile *profile, struct error *err)

@@ -92,6 +92,14 @@ void builder_merge_hashed_sample(struct builder *builder, uint32_t hash, const u
 /* Multiplies every value of a column so far. */
 void builder_scale_column(struct builder *builder, uint32_t column, int64_t factor);
 
+/*
+ * For an input that shows that its end was lost: too few records, half a line, no trailer. The
+ * reader keeps the whole records, says here how it knows, and succeeds. The first call warns "the
+ * file is cut short: ..." and sets the profile's `is_cut_short`, for which a gate refuses it. With
+ * nothing whole to keep, fail instead.
+ */
+void builder_cut_short(struct builder *builder, const char *format, ...) PRINTF_LIKE(2);
+
 /* Checks the limits and hands over the profile. The builder must still be deinitialised. */
 MUST_CHECK bool builder_finish(struct builder *builder, struct profile *profile, struct error *err);
 

@@ -144,6 +144,7 @@ void import_header(struct import *im)
         sum->time_nanos = from->time_nanos;
     if (__builtin_add_overflow(sum->duration_nanos, from->duration_nanos, &sum->duration_nanos))
         im->to->fault = OVERFLOW_FAULT;
+    sum->is_cut_short |= from->is_cut_short;
     if (!sum->doc_url)
         sum->doc_url = import_string(im, from->doc_url);
     vec_for_each (comment, &from->comments) {

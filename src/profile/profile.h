@@ -84,6 +84,8 @@ struct profile {
     string_id default_column, drop_frames, keep_frames, doc_url;
     /* Samples cancelled out in a merge. Only a listing of the locations need care. */
     bool has_stale_locations;
+    /* It, or a profile merged into it, came from a file that showed that its end was lost. */
+    bool is_cut_short;
 };
 
 #define AUTO_PROFILE CLEANUP(profile_deinit)

@@ -10,17 +10,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static bool read_as(const struct format *format, struct str bytes, struct profile *profile)
-{
-    struct error err;
-    AUTO_STREAM struct stream stream;
-    stream_init(&stream, source_from_memory(bytes));
-    AUTO_BUILDER struct builder builder;
-    builder_init(&builder);
-    return format->read(&stream, &builder, &err) && !stream.failed &&
-           builder_finish(&builder, profile, &err);
-}
-
 /* perf.data, even inside a compressed frame, would start perf. */
 static bool is_perf_data(struct str bytes)
 {
@@ -34,15 +23,14 @@ static bool read_input(struct str bytes, struct profile *profile)
 {
     const char *name = getenv("FUZZ_FORMAT");
     struct error err;
-    if (!name || !*name)
-        return !is_perf_data(bytes) &&
-               input_read(source_from_memory(bytes), (struct input_options){0}, profile, &err);
-    const struct format *format = format_find(name);
-    if (!format || format == &perf_data_format) {
+    const struct format *format = name && *name ? format_find(name, &err) : NULL;
+    if (name && *name && (!format || format == &perf_data_format)) {
         fprintf(stderr, "FUZZ_FORMAT: cannot fuzz '%s'\n", name);
         exit(EXIT_ERROR);
     }
-    return read_as(format, bytes, profile);
+    return (format || !is_perf_data(bytes)) &&
+           input_read(source_from_memory(bytes), (struct input_options){.format = format}, profile,
+                      &err);
 }
 
 /* Of the reports that take a pattern, all but peek read sources or binaries. */

@@ -298,4 +298,4 @@ static bool recognizes_proto(struct str head)
     return false;
 }
 
-const struct format proto_format = {"profile.proto", recognizes_proto, read_proto};
+const struct format proto_format = {"proto", recognizes_proto, read_proto};
