@@ -134,8 +134,8 @@ void builder_append_sample(struct builder *builder, const uint32_t *stack, size_
     vec_append(&p->values, values, p->columns.len);
 }
 
-void builder_merge_hashed_sample(struct builder *builder, uint32_t hash, const uint32_t *stack,
-                                 size_t depth, uint32_t labels, const int64_t *values)
+uint32_t builder_merge_hashed_sample(struct builder *builder, uint32_t hash, const uint32_t *stack,
+                                     size_t depth, uint32_t labels, const int64_t *values)
 {
     const struct profile *p = &builder->profile;
     const uint32_t found =
@@ -145,12 +145,13 @@ void builder_merge_hashed_sample(struct builder *builder, uint32_t hash, const u
     if (found == NO_INDEX) {
         table_add(&builder->samples, hash, p->samples.len);
         builder_append_sample(builder, stack, depth, labels, values);
-        return;
+        return (uint32_t)p->samples.len - 1;
     }
     int64_t *sums = sample_values(p, found);
     for (size_t i = 0; i < p->columns.len; i++)
         if (__builtin_add_overflow(sums[i], values[i], &sums[i]))
             builder->fault = OVERFLOW_FAULT;
+    return found;
 }
 
 void builder_merge_sample(struct builder *builder, const uint32_t *stack, size_t depth,
@@ -160,25 +161,39 @@ void builder_merge_sample(struct builder *builder, const uint32_t *stack, size_t
     builder_merge_hashed_sample(builder, hash, stack, depth, labels, values);
 }
 
-void builder_timed_sample(struct builder *builder, const uint32_t *stack, size_t depth,
-                          uint32_t labels, const int64_t *values, int64_t time)
+void builder_event(struct builder *builder, uint32_t sample, const int64_t *values, int64_t start,
+                   int64_t length)
 {
-    if (!builder->keeps_times) {
-        builder_merge_sample(builder, stack, depth, labels, values);
-        return;
-    }
-    builder_append_sample(builder, stack, depth, labels, values);
-    vec_push(&builder->profile.times, time);
+    struct profile *p = &builder->profile;
+    vec_push(&p->events, (struct event){start, MAX(length, 0), sample});
+    vec_append(&p->event_values, values, p->columns.len);
+}
+
+void builder_lasting_sample(struct builder *builder, const uint32_t *stack, size_t depth,
+                            uint32_t labels, const int64_t *values, int64_t start, int64_t length)
+{
+    const uint32_t hash = sample_hash(stack, depth, labels);
+    const uint32_t sample =
+        builder_merge_hashed_sample(builder, hash, stack, depth, labels, values);
+    if (builder->keeps_times)
+        builder_event(builder, sample, values, start, length);
+}
+
+static void scale(struct builder *builder, int64_t *value, int64_t factor)
+{
+    if (__builtin_mul_overflow(*value, factor, value))
+        builder->fault = OVERFLOW_FAULT;
 }
 
 void builder_scale_column(struct builder *builder, uint32_t column, int64_t factor)
 {
     const struct profile *p = &builder->profile;
-    for (size_t i = 0; factor != 1 && i < p->samples.len; i++) {
-        int64_t *value = &sample_values(p, i)[column];
-        if (__builtin_mul_overflow(*value, factor, value))
-            builder->fault = OVERFLOW_FAULT;
-    }
+    if (factor == 1)
+        return;
+    for (size_t i = 0; i < p->samples.len; i++)
+        scale(builder, &sample_values(p, i)[column], factor);
+    for (size_t i = 0; i < p->events.len; i++)
+        scale(builder, &event_values(p, i)[column], factor);
 }
 
 /* A small file can repeat a location that has very many inlined frames, and stall every report. */

@@ -49,11 +49,28 @@ void builder_merge_sample(struct builder *builder, const uint32_t *stack, size_t
                           uint32_t labels, const int64_t *values);
 
 /*
- * For a recording with times: keeps the sample apart, with its nanoseconds since the profile's
- * start, if times are kept, and otherwise merges it. A reader adds all of its samples so, or none.
+ * builder_merge_sample() for a recording with times, which also notes the sample as an event if
+ * times are kept. It began `start` nanoseconds after the profile did, and lasted for `length`: a
+ * stretch of time that covers a part of it gets that part of its values. A reader adds all of its
+ * samples so, or none.
  */
-void builder_timed_sample(struct builder *builder, const uint32_t *stack, size_t depth,
-                          uint32_t labels, const int64_t *values, int64_t time);
+void builder_lasting_sample(struct builder *builder, const uint32_t *stack, size_t depth,
+                            uint32_t labels, const int64_t *values, int64_t start, int64_t length);
+
+/* The same for a sample that was taken in an instant. */
+static inline void builder_timed_sample(struct builder *builder, const uint32_t *stack,
+                                        size_t depth, uint32_t labels, const int64_t *values,
+                                        int64_t time)
+{
+    builder_lasting_sample(builder, stack, depth, labels, values, time, 0);
+}
+
+/*
+ * Only notes an event, for a reader that adds up its samples by itself and has seen `keeps_times`.
+ * In the end, the values of the events of `sample`, an index, must add up to its own.
+ */
+void builder_event(struct builder *builder, uint32_t sample, const int64_t *values, int64_t start,
+                   int64_t length);
 
 static inline uint32_t sample_hash(const uint32_t *stack, size_t depth, uint32_t labels)
 {
@@ -85,9 +102,9 @@ static inline void builder_prefetch_sample(const struct builder *builder, uint32
     }
 }
 
-/* builder_merge_sample() for a caller that has computed sample_hash() ahead. */
-void builder_merge_hashed_sample(struct builder *builder, uint32_t hash, const uint32_t *stack,
-                                 size_t depth, uint32_t labels, const int64_t *values);
+/* builder_merge_sample() for a caller that has computed sample_hash(). Returns the index. */
+uint32_t builder_merge_hashed_sample(struct builder *builder, uint32_t hash, const uint32_t *stack,
+                                     size_t depth, uint32_t labels, const int64_t *values);
 
 /* Multiplies every value of a column so far. */
 void builder_scale_column(struct builder *builder, uint32_t column, int64_t factor);

@@ -5,7 +5,8 @@
 #define FOR_EACH_ARRAY(DO, p)                                                                      \
     (DO(&(p)->columns), DO(&(p)->samples), DO(&(p)->values), DO(&(p)->frames),                     \
      DO(&(p)->locations), DO(&(p)->lines), DO(&(p)->functions), DO(&(p)->mappings),                \
-     DO(&(p)->labels), DO(&(p)->label_sets), DO(&(p)->comments), DO(&(p)->times))
+     DO(&(p)->labels), DO(&(p)->label_sets), DO(&(p)->comments), DO(&(p)->events),                 \
+     DO(&(p)->event_values))
 
 void profile_init(struct profile *profile)
 {
@@ -61,16 +62,32 @@ char *profile_describe_columns(const struct profile *profile)
     return str_dup(out_contents(&text));
 }
 
+/* Points each event at its sample's new index, and drops it if that is NO_INDEX. */
+static void follow_samples(struct profile *profile, const uint32_t *kept_as)
+{
+    const size_t width = profile->columns.len;
+    size_t kept = 0;
+    vec_own(&profile->events);
+    vec_own(&profile->event_values);
+    for (size_t i = 0; i < profile->events.len; i++) {
+        struct event event = profile->events.items[i];
+        if ((event.sample = kept_as[event.sample]) == NO_INDEX)
+            continue;
+        memmove(event_values(profile, kept), event_values(profile, i), width * sizeof(int64_t));
+        profile->events.items[kept++] = event;
+    }
+    profile->events.len = kept;
+    profile->event_values.len = kept * width;
+}
+
 void profile_filter_samples(struct profile *profile, sample_filter *keep, void *context)
 {
     const size_t count = profile->samples.len, width = profile->columns.len;
     /* Borrowed arrays are replaced without copying what is about to be dropped. */
     const struct sample *samples = profile->samples.items;
     const int64_t *values = profile->values.items;
-    const int64_t *times = profile->times.len ? profile->times.items : NULL;
-    profile->samples.len = profile->values.len = profile->times.len = 0;
-    if (times && !profile->times.cap)
-        vec_reserve(&profile->times, count);
+    AUTO_FREE uint32_t *kept_as = profile->events.len ? new_index_map(count) : NULL;
+    profile->samples.len = profile->values.len = 0;
     if (!profile->samples.cap)
         vec_reserve(&profile->samples, count);
     if (!profile->values.cap)
@@ -80,12 +97,14 @@ void profile_filter_samples(struct profile *profile, sample_filter *keep, void *
         struct sample sample = samples[i];
         if (!keep(context, &sample, i))
             continue;
+        if (kept_as)
+            kept_as[i] = (uint32_t)profile->samples.len;
         profile->samples.items[profile->samples.len++] = sample;
-        if (times)
-            profile->times.items[profile->times.len++] = times[i];
         for (size_t column = 0; column < width; column++)
             profile->values.items[profile->values.len++] = values[i * width + column];
     }
+    if (kept_as && profile->samples.len < count)
+        follow_samples(profile, kept_as);
 }
 
 void profile_renumber_locations(struct profile *profile)

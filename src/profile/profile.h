@@ -61,15 +61,22 @@ struct sample {
     uint32_t labels;   /* in `label_sets` */
 };
 
+/* One occurrence of a sample. Its values are spread evenly over its length. */
+struct event {
+    int64_t start;  /* nanoseconds since the profile's start */
+    int64_t length; /* in nanoseconds; 0 for an instant */
+    uint32_t sample;
+};
+
 struct profile {
     struct pool strings;
     VEC(struct column) columns;
     VEC(struct sample) samples;
     VEC(int64_t) values; /* a row of columns.len for each sample */
-    /* For each sample, the nanoseconds from `time_nanos` to it. Empty unless times were asked for.
-     */
-    VEC(int64_t) times;
-    index_vec frames; /* indices of locations */
+    /* When the samples happened, in no order. Empty unless times were asked for, and recorded. */
+    VEC(struct event) events;
+    VEC(int64_t) event_values; /* a row for each event; those of a sample add up to its values */
+    index_vec frames;          /* indices of locations */
     VEC(struct location) locations;
     VEC(struct line) lines;
     VEC(struct function) functions;
@@ -112,6 +119,11 @@ static inline struct str profile_string(const struct profile *profile, string_id
 static inline int64_t *sample_values(const struct profile *profile, size_t sample)
 {
     return profile->values.items + sample * profile->columns.len;
+}
+
+static inline int64_t *event_values(const struct profile *profile, size_t event)
+{
+    return profile->event_values.items + event * profile->columns.len;
 }
 
 /* `item` is a pointer to each item of vector `v` that `span` covers. */
