@@ -367,6 +367,7 @@ PYTHON_TESTS = \
 	tests/test_native_symbols.py \
 	tests/test_pprof_output.py \
 	tests/test_project.py \
+	tests/test_reading.py \
 	tests/test_reports.py \
 	tests/test_server.py \
 	tests/test_shell.py \

@@ -1,7 +1,7 @@
 /*
  * The goroutines of a Go panic, of SIGQUIT, or of the goroutine profile with debug=2:
  *
- *     goroutine 19 [chan receive, 5 minutes]:
+ *     goroutine 19 [chan receive, 5 minutes] {job: resize}:
  *     main.(*worker).run(0xc000012345)
  *             /src/worker.go:18 +0x18
  *     created by main.main in goroutine 1
@@ -18,6 +18,8 @@ struct dump {
     struct builder *builder;
     /* The goroutine at hand. */
     bool open;
+    bool doubtful; /* its header was odd, so it counts only if frames follow */
+    bool is_bare;  /* nothing has followed its header yet */
     size_t prefix_words;
     label_vec labels;
     index_vec stack;
@@ -26,18 +28,42 @@ struct dump {
     bool call_is_inlined;
 };
 
-/* If the line starts a goroutine, gives what is between the brackets and how many words precede. */
-static bool parse_header(struct str line, struct str *status, size_t *prefix_words)
+struct header {
+    size_t prefix_words;
+    struct str status, labels;
+    bool is_regular; /* "goroutine N [status]:", with or without labels */
+};
+
+/* Go 1.26 writes `[status labels:{...}]`, and later versions `[status] {...}`. */
+static bool split_status(struct str text, struct header *header)
 {
-    if (!str_ends_with(line, STR("]:")))
+    struct str before, inside, after;
+    str_cut(text, '[', &before, &inside);
+    const bool closed = str_cut(inside, ']', &header->status, &after);
+    const char *old_labels = str_find(header->status, STR(" labels:{"));
+    header->labels =
+        old_labels ? str_between(old_labels + strlen(" labels:"), str_end(text)) : after;
+    if (old_labels)
+        header->status = str_between(inside.ptr, old_labels);
+    return closed && (str_ends_with(text, STR("]:")) || str_ends_with(text, STR("}:")));
+}
+
+/*
+ * Whether the line may start a goroutine. This takes more than Go is known to write, since the
+ * frames after a header that was missed would be added to the goroutine before.
+ */
+static bool parse_header(struct str line, struct header *header)
+{
+    if (!str_find(line, STR("goroutine ")))
         return false;
-    line.len -= strlen("]:");
-    for (size_t words = 0; line.len; words++, take_word(&line)) {
-        struct str before;
-        if (scan(&line, " goroutine %d ", &(int64_t){0})) {
-            *prefix_words = words;
-            return str_cut(line, '[', &before, status);
-        }
+    for (header->prefix_words = 0; line.len; header->prefix_words++) {
+        if (!str_ends_with(take_word(&line), STR("goroutine")))
+            continue;
+        const bool is_numbered = scan(&line, "%d", &(int64_t){0});
+        if (!is_numbered && header->prefix_words)
+            continue;
+        header->is_regular = split_status(line, header) && is_numbered;
+        return header->status.len || (!header->prefix_words && str_ends_with(line, STR(":")));
     }
     return false;
 }
@@ -61,62 +87,118 @@ static void end_goroutine(struct dump *d)
 {
     if (!d->open)
         return;
+    if (d->call.len)
+        builder_cut_short(d->builder, "the call of %.*s has no file and line",
+                          STR_ARG(out_contents(&d->call)));
     end_location(d);
-    const uint32_t labels = builder_label_set(d->builder, d->labels.items, d->labels.len);
-    builder_merge_sample(d->builder, d->stack.items, d->stack.len, labels, (int64_t[]){1});
+    if (d->stack.len || !d->doubtful) {
+        const uint32_t labels = builder_label_set(d->builder, d->labels.items, d->labels.len);
+        builder_merge_sample(d->builder, d->stack.items, d->stack.len, labels, (int64_t[]){1});
+    }
     d->labels.len = d->stack.len = 0;
     out_clear(&d->call);
     d->open = false;
 }
 
-static void start_goroutine(struct dump *d, struct str status)
+static void start_goroutine(struct dump *d, const struct header *header)
 {
     end_goroutine(d);
-    d->open = true;
-    const char *labels = str_find(status, STR(" labels:{"));
-    if (labels) {
-        go_parse_labels(str_between(labels + strlen(" labels:"), str_end(status)), d->builder,
-                        &d->labels);
-        status = str_between(status.ptr, labels);
-    }
+    d->open = d->is_bare = true;
+    d->doubtful = !header->is_regular;
+    d->prefix_words = header->prefix_words;
+    go_parse_labels(header->labels, d->builder, &d->labels);
     struct str state, details;
-    str_cut(status, ',', &state, &details);
+    str_cut(header->status, ',', &state, &details);
     vec_push(&d->labels, (struct label){.key = builder_string(d->builder, STR("state")),
-                                        .text = builder_string(d->builder, state)});
+                                        .text = builder_string(
+                                            d->builder, state.len ? state : STR("unknown"))});
 }
 
 /* "file:line", and perhaps an offset and registers. */
 static bool parse_place(struct str text, struct str *file, int64_t *line)
 {
-    for (int extras = 0; extras <= 4; extras++, take_last_word(&text))
-        if (split_file_line(text, file, line))
-            return true;
-    return false;
+    while (!split_file_line(text, file, line))
+        if (!str_find(take_last_word(&text), STR("0x")))
+            return false;
+    return true;
 }
 
-static void read_frame_line(struct dump *d, struct str text)
+/* "package.name(arguments)". Only the name of an unnamed type has blanks in it. */
+static bool parse_call(struct str text, struct str *name)
 {
     const char *arguments = str_ends_with(text, STR(")")) ? memrchr(text.ptr, '(', text.len) : NULL;
-    struct line line = {0};
-    struct str file;
-    if (arguments) {
-        out_clear(&d->call);
-        out_str(&d->call, str_between(text.ptr, arguments));
-        d->call_is_inlined = str_ends_with(text, STR("(...)"));
-    } else if (d->call.len && parse_place(text, &file, &line.number)) {
-        line.function = printed_function(d->builder, out_contents(&d->call), file);
-        vec_push(&d->inlined, line);
-        if (!d->call_is_inlined)
-            end_location(d);
-        out_clear(&d->call);
+    if (!arguments || arguments == text.ptr || is_blank(arguments[-1]))
+        return false;
+    *name = str_between(text.ptr, arguments);
+    return !str_find(*name, STR(" ")) || str_find(*name, STR("{")) || str_find(*name, STR("["));
+}
+
+/* A logger that is handed a whole dump puts its words before the first line only. */
+static void measure_prefix(struct dump *d, struct str first_line)
+{
+    struct str name;
+    for (size_t words = d->prefix_words + 1; words--;) {
+        if (parse_call(without_words(first_line, words), &name) && str_find(name, STR("."))) {
+            d->prefix_words = words;
+            return;
+        }
     }
 }
 
-/* The frames after one of these lines are not the goroutine's own. */
+/* False if the line is no part of a frame. */
+static bool read_frame_line(struct dump *d, struct str text)
+{
+    struct line line = {0};
+    struct str name, file;
+    if (parse_call(text, &name)) {
+        out_clear(&d->call);
+        out_str(&d->call, name);
+        d->call_is_inlined = str_ends_with(text, STR("(...)"));
+        return true;
+    }
+    if (!d->call.len || !parse_place(text, &file, &line.number))
+        return false;
+    line.function = printed_function(d->builder, out_contents(&d->call), file);
+    vec_push(&d->inlined, line);
+    if (!d->call_is_inlined)
+        end_location(d);
+    out_clear(&d->call);
+    return true;
+}
+
+/* The frames after one of these lines, or in a report of the race detector, are not its own. */
 static bool ends_stack(struct str line)
 {
     return scan(&line, "created by") || scan(&line, "[originating from") ||
-           scan(&line, "runtime stack:");
+           scan(&line, "runtime stack:") || scan(&line, "WARNING: DATA RACE");
+}
+
+/* Whether a last line with no line break is the start of a header or of a frame. */
+static bool is_fragment(const struct dump *d, struct str text)
+{
+    const struct str word = take_word(&text);
+    return str_is(word, "goroutine") || (d->open && (!text.len || str_find(word, STR("("))));
+}
+
+static void read_line(struct dump *d, const struct lines *lines)
+{
+    struct header header;
+    if (parse_header(lines->line, &header) &&
+        (header.is_regular || header.prefix_words == d->prefix_words)) {
+        start_goroutine(d, &header);
+        if (lines->unfinished)
+            builder_cut_short(d->builder, "its last goroutine has no frames");
+        return;
+    }
+    if (d->is_bare)
+        measure_prefix(d, lines->line);
+    d->is_bare = false;
+    const struct str text = without_words(lines->line, d->prefix_words);
+    if (ends_stack(text))
+        end_goroutine(d);
+    else if (!(d->open && read_frame_line(d, text)) && lines->unfinished && is_fragment(d, text))
+        builder_cut_short(d->builder, "it ends in the middle of line %ju",
+                          (uintmax_t)lines->number);
 }
 
 static bool read_dump(struct stream *stream, struct builder *builder, struct error *err)
@@ -129,16 +211,10 @@ static bool read_dump(struct stream *stream, struct builder *builder, struct err
                                                           .has_line_numbers = true,
                                                           .has_inline_frames = true});
     struct dump d = {.builder = builder};
-    for (struct lines lines = {.stream = stream}; lines_next_content(&lines);) {
-        const struct str text = without_words(lines.line, d.prefix_words);
-        struct str status;
-        if (parse_header(lines.line, &status, &d.prefix_words))
-            start_goroutine(&d, status);
-        else if (ends_stack(text))
-            end_goroutine(&d);
-        else if (d.open)
-            read_frame_line(&d, text);
-    }
+    for (struct lines lines = {.stream = stream}; lines_next_content(&lines);)
+        read_line(&d, &lines);
+    if (d.is_bare && !d.doubtful)
+        builder_cut_short(builder, "its last goroutine has no frames");
     end_goroutine(&d);
     vec_deinit(&d.labels);
     vec_deinit(&d.stack);
@@ -149,8 +225,9 @@ static bool read_dump(struct stream *stream, struct builder *builder, struct err
 
 static bool recognizes_dump(struct str head)
 {
-    for (struct str line, status; head_next_line(&head, &line);)
-        if (parse_header(line, &status, &(size_t){0}))
+    struct header header;
+    for (struct str line; head_next_line(&head, &line);)
+        if (parse_header(line, &header) && header.is_regular)
             return true;
     return false;
 }

@@ -29,12 +29,24 @@ static void take_escape(struct str *text, struct out *out)
         out_code_point(out, (uint32_t)code);
 }
 
-/* Reads a string as Go's %q writes it. */
-static bool take_quoted(struct str *text, struct builder *builder, string_id *id)
+/* Since Go 1.27 a dump quotes only the strings that need it. */
+static bool take_bare(struct str *text, struct builder *builder, string_id *id)
+{
+    const struct str rest = skip_blanks(*text);
+    size_t length = 0;
+    while (length < rest.len && !strchr(":,}", rest.ptr[length]))
+        length++;
+    *id = builder_string(builder, str_take(rest, length));
+    *text = str_drop(rest, length);
+    return text->len > 0;
+}
+
+/* Reads a string as Go's %q writes it, or a bare one. */
+static bool take_string(struct str *text, struct builder *builder, string_id *id)
 {
     AUTO_OUT struct out plain = {0};
     if (!scan(text, " \""))
-        return false;
+        return take_bare(text, builder, id);
     while (text->len && text->ptr[0] != '"') {
         const char c = text->ptr[0];
         *text = str_drop(*text, 1);
@@ -51,8 +63,8 @@ void go_parse_labels(struct str text, struct builder *builder, label_vec *labels
 {
     struct label label = {0};
     for (bool more = scan(&text, " {");
-         more && take_quoted(&text, builder, &label.key) && scan(&text, ":") &&
-         take_quoted(&text, builder, &label.text);
+         more && take_string(&text, builder, &label.key) && scan(&text, ":") &&
+         take_string(&text, builder, &label.text);
          more = scan(&text, ","))
         if (label.text)
             vec_push(labels, label);

@@ -37,6 +37,7 @@ bool lines_next(struct lines *lines)
     lines->line = trim_end(skip_bom(str_take(window, length)));
     stream->pos += MIN(length + 1, window.len);
     lines->number += window.len > 0;
+    lines->unfinished = length == window.len && length > 0;
     return window.len > 0;
 }
 

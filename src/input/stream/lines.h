@@ -8,7 +8,8 @@ struct lines {
     struct stream *stream;
     struct str line; /* without trailing white space; valid until the next is read */
     uint64_t number;
-    bool unread; /* set this to be given the same line again */
+    bool unfinished; /* the input ends in this line, with no line break after it */
+    bool unread;     /* set this to be given the same line again */
 };
 
 /* False at the end. A line above the size limit fails the stream. */
