@@ -352,6 +352,7 @@ UNIT_TESTS = \
 	tests/unit/quantities \
 	tests/unit/sheet \
 	tests/unit/tasks \
+	tests/unit/text_width \
 	tests/unit/wire_reader
 PYTHON_TESTS = \
 	tests/test_cli.py \

@@ -93,6 +93,19 @@ class Flame(Case):
             "      30ms  30.00%  30.00%  " + " " * 12 + "█" * 7 + "       └ lex",
         ])
 
+    def test_nodecount_keeps_the_widest_rows_and_their_callers(self):
+        path = simple("p.gz", {"main a x": 5, "main a y": 30, "main b": 20, "main c d": 1})
+        lines = self.text("-flame", "-nodecount=4", path).splitlines()
+        self.assertEqual(lines[-6], "Showing the widest 4 rows out of 7")
+        self.assertEqual([row[52:] for row in lines[-4:]], ["main", "├ a", "│ └ y", "└ b"])
+
+    def test_a_column_is_as_wide_as_its_longest_cell(self):
+        path = simple("p.gz", {"main": 1, "main f": 10**6})
+        rows = self.text("-flame", "-unit=ns", path).splitlines()[-3:]
+        self.assertEqual([row.split()[:3] for row in rows[1:]],
+                         [["1000001000000ns", "100%", "0.0001%"], ["1000000000000ns", "100%", "100%"]])
+        self.assertEqual(len({re.match(r"( *\S+){3}", row).end() for row in rows}), 1)
+
     def test_a_deep_tree_is_indented_only_where_it_forks(self):
         trunk = "t " * 40
         path = simple("p.gz", {f"{trunk} a a1 x": 5, f"{trunk} a a1 y": 3, f"{trunk} b b1": 2})
@@ -107,7 +120,7 @@ class Flame(Case):
         self.assertNotIn("└", self.text("-flame", "-drop_negative", *sides))
 
     def test_deep_stacks_and_long_names_fit_the_terminal(self):
-        path = simple("p.gz", {" ".join(f"{'päckage/' * 12}f{i}" for i in range(40)): 1})
+        path = simple("p.gz", {" ".join(f"{'pä漢字/' * 20}f{i}" for i in range(40)): 1})
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 72, 0, 0))
@@ -117,7 +130,7 @@ class Flame(Case):
         while not shown.endswith(b"f39\r\n"):
             shown += os.read(ours, 65536)
         rows = shown.decode().splitlines()[3:]
-        self.assertEqual([len(row) for row in rows], [72] * 40)
+        self.assertEqual([len(re.sub('[漢字]', '..', row)) for row in rows], [72] * 40)
         self.assertEqual([row.split("/")[-1] for row in rows], [f"f{i}" for i in range(40)])
 
 

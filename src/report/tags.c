@@ -48,7 +48,7 @@ static void write_key(const struct report *report, const struct label_totals *to
             used = utf8_length(value_cell(report, value->sum, &cell));
         width = MAX(width, used);
     }
-    width += text_width(key->key) + 3;
+    width += text_length(key->key) + 3;
     span_for_each (value, &totals->values, key->values) {
         if (value == first || value->sum != value[-1].sum)
             used = utf8_length(value_cell(report, value->sum, &cell));

@@ -29,7 +29,7 @@ static void write_label_line(const struct view *view, const struct label *first,
                              struct out *out)
 {
     const struct str key = view_string(view, first->key);
-    out_pad(out, text_width(key), VALUE_WIDTH);
+    out_pad(out, text_length(key), VALUE_WIDTH);
     out_text(out, key);
     out_puts(out, ": ");
     for (const struct label *label = first; label < first + count; label++) {

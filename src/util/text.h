@@ -10,8 +10,17 @@ size_t printable_length(struct str text);
 void out_text(struct out *out, struct str text);
 /* The same, with line breaks kept. */
 void out_text_lines(struct out *out, struct str text);
-/* How many code points out_text() writes for `text`. */
+/* How many code points out_text() writes for `text`, which is how pprof pads its columns. */
+size_t text_length(struct str text);
+
+/*
+ * How many columns of a terminal those take: two for a wide character such as a Chinese one, and
+ * none for a combining mark. The user's locale plays no part.
+ */
 size_t text_width(struct str text);
+/* The longest start and the longest end of `text` that are at most `columns` wide. */
+struct str text_head(struct str text, size_t columns);
+struct str text_tail(struct str text, size_t columns);
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_WARM, STYLE_HOT, STYLE_GREW, STYLE_SHRANK };
 

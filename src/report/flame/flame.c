@@ -5,12 +5,13 @@
 #include "report/flame/flames.h"
 
 enum {
-    SHARE_COLUMNS = 8,
+    SHARE_COLUMNS = 8, /* these two grow to fit their cells */
     VALUE_COLUMNS = 10,
     WIDEST_BAR = 24,
     INDENT = 2,
     UNFITTED_COLUMNS = 160, /* for a file or a pipe, where only the indentation is limited */
     NARROWEST = 50,
+    NARROWEST_TREE = 8,
 };
 
 enum guide { GUIDE_NONE, GUIDE_MORE, GUIDE_LAST };
@@ -19,16 +20,44 @@ struct flame {
     const struct report *report;
     struct nodes *nodes;
     const struct call_tree *tree;
-    size_t bar_columns, tree_columns;
+    bool *shown; /* by branch */
+    size_t value_columns, total_columns, self_columns, bar_columns, tree_columns;
     bool chains;            /* the tree is deep, so an only callee is not indented */
     VEC(enum guide) guides; /* for each level of indentation */
-    struct out label;
 };
 
 static bool is_shown(const struct flame *f, const struct branch *branch)
 {
-    return branch->node != PRUNED_NODES &&
-           !(f->report->options->drop_negative && branch->cost.cum.sum < 0);
+    return branch == &f->tree->all || f->shown[branch - f->tree->branches.items];
+}
+
+/* A parent is at least as wide as its children and has a lower index, so it sorts before them. */
+static int widest_first(const void *left, const void *right, void *context)
+{
+    const struct branch *branches = context;
+    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    const int by_width = COMPARE(branch_width(&branches[b]), branch_width(&branches[a]));
+    return by_width ? by_width : COMPARE(a, b);
+}
+
+/* Shows the `limit` widest branches, or all if that is 0. Returns how many there were. */
+static size_t choose_rows(const struct flame *f, size_t limit)
+{
+    AUTO_VEC index_vec rows = {0};
+    vec_for_each (branch, &f->tree->branches) {
+        const uint32_t index = (uint32_t)(branch - f->tree->branches.items);
+        f->shown[index] = branch->node != PRUNED_NODES &&
+                          !(f->report->options->drop_negative && branch->cost.cum.sum < 0) &&
+                          is_shown(f, branch_parent(f->tree, branch));
+        if (f->shown[index])
+            vec_push(&rows, index);
+    }
+    if (limit && limit < rows.len) {
+        vec_sort(&rows, widest_first, f->tree->branches.items);
+        for (size_t i = limit; i < rows.len; i++)
+            f->shown[rows.items[i]] = false;
+    }
+    return rows.len;
 }
 
 static enum guide guide_of(const struct flame *f, const struct branch *branch)
@@ -44,9 +73,9 @@ static enum guide guide_of(const struct flame *f, const struct branch *branch)
     return GUIDE_NONE;
 }
 
-static void write_share(const struct flame *f, int64_t value)
+static void write_share(const struct flame *f, int64_t value, size_t columns)
 {
-    out_printf(f->report->out, "%*s", SHARE_COLUMNS,
+    out_printf(f->report->out, "%*s", (int)columns,
                value ? format_share(&f->report->view, value).text : ".");
 }
 
@@ -94,17 +123,11 @@ static size_t write_guides(const struct flame *f, bool forks)
 static void write_label(struct flame *f, uint32_t node, size_t used)
 {
     struct out *out = f->report->out;
-    out_clear(&f->label);
-    out_text(&f->label, nodes_label(f->nodes, node));
-    struct str text = out_contents(&f->label);
+    const struct str label = nodes_label(f->nodes, node);
     const size_t room = f->tree_columns - MIN(used, f->tree_columns - 1);
-    size_t length = utf8_length(text);
-    if (out->columns && length > room) {
-        out_puts(out, "\u2026");
-        for (; length >= room; length--)
-            text = str_drop(text, utf8_sequence_length(text));
-    }
-    out_str(out, text);
+    const bool fits = !out->columns || text_width(label) <= room;
+    out_puts(out, fits ? "" : "\u2026");
+    out_text(out, fits ? label : text_tail(label, room - 1));
 }
 
 static void write_row(struct flame *f, const struct tree_walk *walk, bool forks)
@@ -114,9 +137,9 @@ static void write_row(struct flame *f, const struct tree_walk *walk, bool forks)
     const int64_t total = weight_value(view, walk->branch->cost.cum);
     const int64_t self = weight_value(view, walk->branch->cost.flat);
     const enum style style = heat_of(view, view->has_negatives ? total : self);
-    out_value(out, &f->report->notation, total, VALUE_COLUMNS);
-    write_share(f, total);
-    write_share(f, self);
+    out_value(out, &f->report->notation, total, f->value_columns);
+    write_share(f, total, f->total_columns);
+    write_share(f, self, f->self_columns);
     out_puts(out, "  ");
     out_style_begin(out, style);
     write_bar(f, walk);
@@ -131,19 +154,38 @@ static void write_row(struct flame *f, const struct tree_walk *walk, bool forks)
     out_char(out, '\n');
 }
 
+static void fit_cells(struct flame *f, const struct branch *branch)
+{
+    const struct view *view = &f->report->view;
+    const int64_t total = weight_value(view, branch->cost.cum);
+    const int64_t self = weight_value(view, branch->cost.flat);
+    const struct quantity value = format_value(&f->report->notation, total);
+    const size_t value_width = text_width(quantity_str(&value));
+    const size_t total_width = format_share(view, total).len;
+    const size_t self_width = format_share(view, self).len;
+    f->value_columns = MAX(f->value_columns, value_width);
+    f->total_columns = MAX(f->total_columns, 1 + total_width);
+    f->self_columns = MAX(f->self_columns, 1 + self_width);
+}
+
 static void choose_layout(struct flame *f)
 {
+    size_t deepest = 0;
+    for (AUTO_TREE_WALK struct tree_walk walk = {f->tree}; tree_walk_next(&walk);) {
+        if (is_shown(f, walk.branch)) {
+            deepest = MAX(deepest, walk.depth);
+            fit_cells(f, walk.branch);
+        }
+    }
     const size_t terminal = f->report->out->columns;
     const size_t columns = terminal ? MAX(terminal, NARROWEST) : UNFITTED_COLUMNS;
     f->bar_columns = MIN(columns / 7, WIDEST_BAR);
-    f->tree_columns = columns - VALUE_COLUMNS - 2 * SHARE_COLUMNS - f->bar_columns - 4;
-    size_t deepest = 0;
-    for (AUTO_TREE_WALK struct tree_walk walk = {f->tree}; tree_walk_next(&walk);)
-        deepest = MAX(deepest, walk.depth);
+    const size_t used = f->value_columns + f->total_columns + f->self_columns + f->bar_columns + 4;
+    f->tree_columns = MAX(columns, used + NARROWEST_TREE) - used;
     f->chains = INDENT * deepest > f->tree_columns / 2;
 }
 
-static void write_header(const struct flame *f, double least_share)
+static void write_header(const struct flame *f, double least_share, size_t limit, size_t rows)
 {
     const struct report *report = f->report;
     struct out *out = report->out;
@@ -156,29 +198,35 @@ static void write_header(const struct flame *f, double least_share)
                format_value(&report->notation, report->view.total).text);
     if (f->tree->pruned)
         out_printf(out, ", without calls under %g%%", least_share * 100);
+    if (limit && limit < rows)
+        out_printf(out, "\nShowing the widest %zu rows out of %zu", limit, rows);
     if (f->chains)
         out_puts(out, "\nA row without a fork mark continues the one above it");
-    out_printf(out, "\n%*s%*s%*s\n", VALUE_COLUMNS, "total", SHARE_COLUMNS, "total%", SHARE_COLUMNS,
-               report->options->inverted ? "root%" : "self%");
+    out_printf(out, "\n%*s%*s%*s\n", (int)f->value_columns, "total", (int)f->total_columns,
+               "total%", (int)f->self_columns, report->options->inverted ? "root%" : "self%");
 }
 
 bool write_flame(struct report *report, struct error *err)
 {
     (void)err;
+    const struct graph_params trim = report_graph_params(report, 0);
     const struct tree_params params = {report->options->inverted,
-                                       .least_share = report_graph_params(report, 0).node_fraction};
+                                       .least_share = trim.node_fraction};
     AUTO_NODES struct nodes nodes;
     nodes_init(&nodes, &report->view, report_node_shape(report));
     AUTO_CALL_TREE struct call_tree tree;
     call_tree_init(&tree, &nodes, params);
-    struct flame f = {report, &nodes, .tree = &tree};
+    AUTO_FREE bool *shown = mem_zeroed(tree.branches.len, sizeof *shown);
+    struct flame f = {
+        report, &nodes, &tree, shown, VALUE_COLUMNS, SHARE_COLUMNS, .self_columns = SHARE_COLUMNS};
+    const size_t rows = choose_rows(&f, trim.node_count);
     choose_layout(&f);
-    write_header(&f, params.least_share);
+    write_header(&f, params.least_share, trim.node_count, rows);
     AUTO_VEC VEC(size_t) levels = {0}; /* the indentation of each shown branch above the row */
     for (AUTO_TREE_WALK struct tree_walk walk = {&tree}; tree_walk_next(&walk);) {
-        levels.len = MIN(levels.len, walk.depth);
-        if (levels.len < walk.depth || !is_shown(&f, walk.branch))
+        if (!is_shown(&f, walk.branch))
             continue;
+        levels.len = MIN(levels.len, walk.depth);
         const enum guide guide = guide_of(&f, walk.branch);
         f.guides.len = levels.len ? vec_last(&levels) : 0;
         if (guide != GUIDE_NONE)
@@ -187,6 +235,5 @@ bool write_flame(struct report *report, struct error *err)
         write_row(&f, &walk, guide != GUIDE_NONE);
     }
     vec_deinit(&f.guides);
-    out_deinit(&f.label);
     return true;
 }

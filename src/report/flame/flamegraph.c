@@ -28,18 +28,12 @@ struct picture {
     struct out scratch;
 };
 
-/* Writes at most `room` characters, the last of which is an ellipsis if any were left out. */
+/* Fills at most `room` columns, the last with an ellipsis if anything was left out. */
 static void write_cut(struct out *out, struct str text, size_t room)
 {
-    if (utf8_length(text) <= room) {
-        out_markup(out, text);
-        return;
-    }
-    size_t end = 0;
-    for (size_t count = 1; count < room; count++)
-        end += MAX(utf8_sequence_length(str_drop(text, end)), 1);
-    out_markup(out, str_take(text, end));
-    out_puts(out, "\u2026");
+    const bool fits = text_head(text, room).len == text.len;
+    out_markup(out, fits ? text : text_head(text, room - 1));
+    out_puts(out, fits ? "" : "\u2026");
 }
 
 /* `attribute` runs up to the opening quote. */
@@ -109,9 +103,9 @@ static void write_tooltip(const struct picture *p, const struct branch *branch, 
 static struct str fitting_label(struct picture *p, uint32_t node, size_t room)
 {
     struct str label = nodes_label(p->nodes, node);
-    if (utf8_length(label) > room)
+    if (text_width(label) > room)
         label = node_short_label(p->nodes, node, &p->scratch);
-    return utf8_length(label) > room ? node_bare_label(p->nodes, node, label) : label;
+    return text_width(label) > room ? node_bare_label(p->nodes, node, label) : label;
 }
 
 static void write_frame(struct picture *p, const struct branch *branch, uint32_t row,
