@@ -50,7 +50,10 @@ libcprof_a_SOURCES += \
 	src/profile/write.c src/profile/write.h
 
 libcprof_a_SOURCES += \
-	src/input/folded.c \
+	src/input/folded/detect.c \
+	src/input/folded/folded.h \
+	src/input/folded/line.c \
+	src/input/folded/read.c \
 	src/input/format.h \
 	src/input/formats.c \
 	src/input/go/count.c \

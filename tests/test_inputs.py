@@ -46,7 +46,7 @@ class Folded(InputCase):
     def test_names_comments_and_repeats(self):
         file = self.save("# made in 2020\nmain;a b (x.py:3) 2\n\nmain;é\t5\nmain;a b (x.py:3) 1\n"
                          "#<Class:A>;worker 7 4\n 8\n")
-        self.assertEqual(self.flat(file), {"a b (x.py:3)": "3", "é": "5", "worker 7": "4"})
+        self.assertEqual(self.flat(file), {"a b": "3", "é": "5", "worker 7": "4"})
         self.assertEqual(self.totals(file), [20])
 
     def test_fractions_add_up_exactly(self):
@@ -58,9 +58,9 @@ class Folded(InputCase):
         self.assertRegex(self.flat(file)["b"], r"^4000000000000000")
 
     def test_two_counts_are_a_diff(self):
-        old, new = self.save("m;a 10\nm;b 5\n", "old"), self.save("m;a 4\nm;b 5\nm;c 7\n", "new")
-        both = self.save("m;a 10 4\nm;b 5 5\nm;c 0 7\n")
-        self.assertEqual(self.flat(both), {"a": "-6", "c": "7"})
+        old, new = self.save("m;a 10\nm;b 5\n", "old"), self.save("m;a 4\nm;c 7\n", "new")
+        both = self.save("m;a 10 4\nm;b 5 0\nm;c 0 7\n")
+        self.assertEqual(self.flat(both), {"a": "-6", "b": "-5", "c": "7"})
         self.assertEqual(self.text("-top", both), self.text("-top", "-diff_base", old, new))
 
     def test_random_stacks_in_any_order(self):

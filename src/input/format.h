@@ -22,6 +22,7 @@ struct format {
 };
 
 extern const struct format contention_format;
+extern const struct format folded_diff_format;
 extern const struct format folded_format;
 extern const struct format go_count_format;
 extern const struct format go_dump_format;
@@ -43,6 +44,8 @@ static inline struct str format_head(struct stream *stream)
 
 /* The format of an input that starts with `head`. Fails, with NULL, by saying what it is. */
 const struct format *format_detect(struct str head, struct error *err);
+/* False for NULL, and for a format that is known only by how its lines look, as a log's might. */
+bool format_has_signature(const struct format *format);
 /* The format of this name, such as "proto" or "folded". Fails, with NULL, by listing all. */
 const struct format *format_find(const char *name, struct error *err);
 

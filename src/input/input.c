@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "input/format.h"
+#include "input/go/text.h"
 #include "input/stream/codec.h"
 #include "util/os/infile.h"
 #include "util/os/parallel.h"
@@ -31,19 +32,37 @@ bool input_unwrap(struct stream *stream, bool large, struct error *err)
     return true;
 }
 
-static bool parse(struct stream *stream, struct builder *builder, struct error *err)
+static bool read_as(const struct format *format, struct stream *stream,
+                    struct input_options options, struct profile *profile, struct error *err)
+{
+    AUTO_BUILDER struct builder builder;
+    builder_init(&builder);
+    builder.keeps_times = options.keep_times;
+    return format->read(stream, &builder, err) && !stream->failed &&
+           builder_finish(&builder, profile, err);
+}
+
+static bool read_any(struct stream *stream, struct input_options options, struct profile *profile,
+                     struct error *err)
 {
     enum { TEXT_ENOUGH = 10 };
     const struct str head = format_head(stream);
     const struct format *format = format_detect(head, err);
     /* One stray byte makes text look like protobuf, whose errors would then only mislead. */
-    const bool is_text = format == &proto_format && printable_length(head) >= TEXT_ENOUGH;
+    const bool is_stray = format == &proto_format && printable_length(head) >= TEXT_ENOUGH;
     size_t text = 0;
-    while (is_text && (uint8_t)head.ptr[text] >= '\t')
+    while (is_stray && (uint8_t)head.ptr[text] >= '\t')
         text++;
-    if (format && format->read(stream, builder, err))
+    if (is_stray && go_dump_format.recognizes(head))
+        format = &go_dump_format;
+    const bool may_be_log =
+        is_stray || (!format_has_signature(format) && !proto_format.recognizes(head));
+    if (format && read_as(format, stream, options, profile, err))
         return true;
-    return is_text && fail(err, "this is text with a control byte in it, at offset %zu", text);
+    /* A log may start with anything at all, and have a dump far beyond its head. */
+    if (may_be_log && go_skip_to_dump(stream))
+        return read_as(&go_dump_format, stream, options, profile, err);
+    return is_stray && fail(err, "this is text with a control byte in it, at offset %zu", text);
 }
 
 bool input_read(struct source *source, struct input_options options, struct profile *profile,
@@ -51,16 +70,13 @@ bool input_read(struct source *source, struct input_options options, struct prof
 {
     AUTO_STREAM struct stream stream;
     stream_init(&stream, source);
-    AUTO_BUILDER struct builder builder;
-    builder_init(&builder);
-    builder.keeps_times = options.keep_times;
-    const bool parsed = input_unwrap(&stream, options.large, err) &&
-                        (options.format ? options.format->read(&stream, &builder, err)
-                                        : parse(&stream, &builder, err));
+    const bool ok = input_unwrap(&stream, options.large, err) &&
+                    (options.format ? read_as(options.format, &stream, options, profile, err)
+                                    : read_any(&stream, options, profile, err));
     /* Whatever the reader made of an input that broke off, the break is the cause. */
     if (stream.failed)
         *err = stream.error;
-    return parsed && !stream.failed && builder_finish(&builder, profile, err);
+    return ok;
 }
 
 bool input_read_file(const char *path, struct input_options options, struct profile *profile,

@@ -197,8 +197,7 @@ static void read_line(struct dump *d, const struct lines *lines)
     if (ends_stack(text))
         end_goroutine(d);
     else if (!(d->open && read_frame_line(d, text)) && lines->unfinished && is_fragment(d, text))
-        builder_cut_short(d->builder, "it ends in the middle of line %ju",
-                          (uintmax_t)lines->number);
+        builder_cut_short(d->builder, "it ends in the middle of a line");
 }
 
 static bool read_dump(struct stream *stream, struct builder *builder, struct error *err)
@@ -229,6 +228,24 @@ static bool recognizes_dump(struct str head)
     for (struct str line; head_next_line(&head, &line);)
         if (parse_header(line, &header) && header.is_regular)
             return true;
+    return false;
+}
+
+bool go_skip_to_dump(struct stream *stream)
+{
+    for (struct lines lines = {.stream = stream}; lines_next(&lines);) {
+        if (recognizes_dump(lines.line)) {
+            lines_put_back(&lines);
+            return true;
+        }
+        /* Few lines of a log have this word, and the others need not be told apart. */
+        const struct str window = stream_window(stream);
+        const char *word = str_find(window, STR("goroutine "));
+        const char *newline =
+            memrchr(window.ptr, '\n', word ? (size_t)(word - window.ptr) : window.len);
+        if (newline)
+            stream->pos = (const uint8_t *)newline + 1;
+    }
     return false;
 }
 

@@ -35,7 +35,7 @@ bool lines_next(struct lines *lines)
     const struct str window = stream_window(stream);
     /* Files that were joined have a byte order mark in the middle. */
     lines->line = trim_end(skip_bom(str_take(window, length)));
-    stream->pos += MIN(length + 1, window.len);
+    stream->pos += lines->size = MIN(length + 1, window.len);
     lines->number += window.len > 0;
     lines->unfinished = length == window.len && length > 0;
     return window.len > 0;
@@ -54,8 +54,15 @@ bool lines_next_content(struct lines *lines)
     return false;
 }
 
+void lines_put_back(const struct lines *lines)
+{
+    struct stream *stream = lines->stream;
+    stream->pos -= MIN(lines->size, (size_t)(stream->pos - stream->buffer));
+}
+
 bool lines_reject(const struct lines *lines, const char *expected, struct error *err)
 {
+    lines_put_back(lines);
     const struct str line = skip_blanks(lines->line), quoted = str_take(line, QUOTED_LENGTH);
     return fail(err, "line %ju: expected %s, found '%.*s%s'", (uintmax_t)lines->number, expected,
                 STR_ARG(quoted), quoted.len < line.len ? "..." : "");

@@ -1,22 +1,12 @@
-/*
- * Folded stacks, "root;caller;leaf count" to a line. With two counts to a line, as difffolded.pl
- * writes them, the first is the base of a diff.
- */
 #include <math.h>
 
-#include "input/format.h"
+#include "input/folded/folded.h"
 #include "input/stream/lines.h"
 #include "util/out.h"
 
 /* Fractions are kept to nine places, or to fewer if the total would not leave room to merge. */
 #define FINEST_DENOMINATOR 1000000000
 #define ROOMY_TOTAL 0x1p56
-
-struct count {
-    int64_t whole;    /* the value, if it is written as an integer */
-    long double real; /* the value in any case */
-    bool is_whole;
-};
 
 enum { CACHE_BITS = 14 };
 
@@ -32,11 +22,11 @@ struct step {
 
 struct folded {
     struct builder *builder;
-    bool is_diff;
+    bool is_diff, is_declared;
     uint32_t base_labels;
     long double total;     /* of magnitudes */
     index_vec location_of; /* by the id of a name */
-    /* Short names are the most for the bytes read. This saves a third of their time. */
+    /* A file of short names needs the most look-ups. This cache saves a third of its time. */
     struct short_name *short_names;
     /* The last stack: its text, its frames from the root, and its locations from the leaf. */
     struct out text;
@@ -44,54 +34,16 @@ struct folded {
     index_vec stack;
 };
 
-static bool parse_count(struct str word, struct count *count)
+static uint32_t add_location(struct folded *f, struct str text)
 {
-    if (likely(count->is_whole = str_to_int(word, &count->whole))) {
-        count->real = count->whole;
-        return count->whole != INT64_MIN;
-    }
-    char digits[64] = {0}, *end;
-    if (!word.len || word.len >= sizeof digits)
-        return false;
-    memcpy(digits, word.ptr, word.len);
-    count->real = strtold(digits, &end);
-    return end == digits + word.len && strspn(digits, "0123456789.eE+-") == word.len;
-}
-
-static bool take_count(struct str *line, struct count *count)
-{
-    const struct str whole = *line, word = take_last_word(line);
-    return word.len < whole.len && parse_count(word, count);
-}
-
-/* Ruby names anonymous classes "#<Class:...>". */
-static bool is_comment(struct str line)
-{
-    line = skip_blanks(line);
-    return !line.len || (line.ptr[0] == '#' && !str_starts_with(line, STR("#<")));
-}
-
-/* `head` without a last line that may go on beyond it. */
-static struct str whole_lines(struct str head)
-{
-    const char *newline = memrchr(head.ptr, '\n', head.len);
-    return head.len < FORMAT_HEAD_SIZE ? head : str_between(head.ptr, newline ? newline : head.ptr);
-}
-
-/* A name may end in a number, so a file is a diff only if every line in sight has two. */
-static bool has_two_counts(struct str head)
-{
-    bool any = false;
-    head = whole_lines(head);
-    for (struct str line; head_next_line(&head, &line);) {
-        struct count count, base;
-        if (is_comment(line))
-            continue;
-        if (!take_count(&line, &count) || !take_count(&line, &base))
-            return false;
-        any = true;
-    }
-    return any;
+    const struct folded_frame frame =
+        f->is_declared ? (struct folded_frame){text, STR("")} : folded_parse_frame(text);
+    struct mapping *mapping = f->builder->profile.mappings.items;
+    mapping->has_filenames |= frame.file.len > 0;
+    mapping->has_line_numbers |= frame.line > 0;
+    const struct line line = {printed_function(f->builder, frame.name, frame.file),
+                              .number = frame.line};
+    return builder_location(f->builder, (struct location){0}, &line, 1);
 }
 
 static uint32_t locate(struct folded *f, struct str name)
@@ -99,10 +51,8 @@ static uint32_t locate(struct folded *f, struct str name)
     const string_id id = builder_string(f->builder, name);
     while (f->location_of.len <= id)
         vec_push(&f->location_of, NO_INDEX);
-    if (unlikely(f->location_of.items[id] == NO_INDEX)) {
-        const struct line line = {.function = printed_function(f->builder, name, STR(""))};
-        f->location_of.items[id] = builder_location(f->builder, (struct location){0}, &line, 1);
-    }
+    if (unlikely(f->location_of.items[id] == NO_INDEX))
+        f->location_of.items[id] = add_location(f, name);
     return f->location_of.items[id];
 }
 
@@ -179,7 +129,7 @@ static bool is_nearly_whole(long double value)
 }
 
 /* The count over the column's denominator, which changes to suit it. */
-static int64_t to_value(struct folded *f, struct count count)
+static int64_t to_value(struct folded *f, struct folded_count count)
 {
     struct profile *profile = &f->builder->profile;
     int64_t *denominator = &profile->columns.items[0].denominator;
@@ -200,7 +150,7 @@ static int64_t to_value(struct folded *f, struct count count)
     return llroundl(count.real * *denominator);
 }
 
-static void add(struct folded *f, struct count count, bool is_base)
+static void add(struct folded *f, struct folded_count count, bool is_base)
 {
     const int64_t value = to_value(f, count);
     if (value)
@@ -208,20 +158,51 @@ static void add(struct folded *f, struct count count, bool is_base)
                              (int64_t[]){is_base ? -value : value});
 }
 
+/* In files that were joined, a declaration may come after names that were taken apart. */
+static void obey_declaration(struct folded *f)
+{
+    if (f->is_declared)
+        return;
+    f->is_declared = true;
+    f->location_of.len = f->path.len = f->text.len = 0;
+    memset(f->short_names, 0, sizeof *f->short_names << CACHE_BITS);
+}
+
+/* A line that lacks a count is the last of a file that was cut, a comment, or a fault. */
+static bool pass_over(struct folded *f, const struct lines *lines, bool has_one, struct error *err)
+{
+    const struct format *declared = folded_declared(lines->line);
+    if (declared == (f->is_diff ? &folded_diff_format : &folded_format))
+        obey_declaration(f);
+    else if (declared)
+        return lines_reject(lines, f->is_diff ? "a diff" : "stacks with one count", err);
+    else if (folded_is_comment(lines->line))
+        return true;
+    else if (lines->unfinished && f->builder->profile.samples.len)
+        builder_cut_short(f->builder, "line %ju ends before its count", (uintmax_t)lines->number);
+    else
+        return lines_reject(lines,
+                            has_one ? "two counts (-input_format=folded reads one)"
+                                    : "a folded stack and its count",
+                            err);
+    return true;
+}
+
 static bool read_lines(struct folded *f, struct stream *stream, struct error *err)
 {
     for (struct lines lines = {.stream = stream}; lines_next(&lines);) {
         struct str text = lines.line;
-        struct count count, base;
-        if (is_comment(text))
+        struct folded_count count, base;
+        const bool has_one =
+            (f->is_declared || !folded_is_comment(text)) && folded_take_count(&text, &count);
+        if (!has_one || (f->is_diff && !folded_take_count(&text, &base))) {
+            if (!pass_over(f, &lines, has_one, err))
+                return false;
             continue;
-        if (!take_count(&text, &count))
-            return lines_reject(&lines, "a folded stack and its count", err);
-        if (f->is_diff && !take_count(&text, &base))
-            return lines_reject(&lines, "two counts, as on the lines before", err);
+        }
         /* A leaf that perf could not name may be a space, which is not part of the separator. */
         text.len += str_ends_with(text, STR(";")) && is_blank(text.ptr[text.len + 1]);
-        parse_stack(f, text);
+        parse_stack(f, str_is(text, FOLDED_NO_STACK) ? STR("") : text);
         add(f, count, false);
         if (f->is_diff)
             add(f, base, true);
@@ -229,12 +210,13 @@ static bool read_lines(struct folded *f, struct stream *stream, struct error *er
     return true;
 }
 
-static bool read_folded(struct stream *stream, struct builder *builder, struct error *err)
+static bool read_folded(struct stream *stream, struct builder *builder, bool is_diff,
+                        struct error *err)
 {
     builder_column(builder, STR("samples"), STR("count"));
     builder_period(builder, STR("samples"), STR("count"), 1);
     vec_push(&builder->profile.mappings, (struct mapping){.id = 1, .has_functions = true});
-    struct folded f = {builder, has_two_counts(format_head(stream)),
+    struct folded f = {builder, is_diff,
                        .short_names = mem_zeroed(1 << CACHE_BITS, sizeof *f.short_names)};
     if (f.is_diff) {
         struct label base = {.key = builder_string(builder, STR(BASE_LABEL)),
@@ -250,21 +232,15 @@ static bool read_folded(struct stream *stream, struct builder *builder, struct e
     return ok;
 }
 
-/* What a failed download or command leaves in a file often ends in a number: "error code: 1020". */
-static bool is_message(struct str line)
+static bool read_plain(struct stream *stream, struct builder *builder, struct error *err)
 {
-    return str_find(line, STR(": ")) || scan(&line, " HTTP/") || scan(&line, " exit status") ||
-           scan(&line, " Error %d", &(int64_t){0});
+    return read_folded(stream, builder, false, err);
 }
 
-static bool recognizes_folded(struct str head)
+static bool read_diff(struct stream *stream, struct builder *builder, struct error *err)
 {
-    struct count count;
-    for (struct str rest = whole_lines(head), line; head_next_line(&rest, &line);)
-        if (!is_comment(line))
-            return (str_find(head, STR(";")) || !is_message(line)) && take_count(&line, &count);
-    /* The first stack ends out of sight. */
-    return head.len == FORMAT_HEAD_SIZE && str_find(head, STR(";"));
+    return read_folded(stream, builder, true, err);
 }
 
-const struct format folded_format = {"folded", recognizes_folded, read_folded};
+const struct format folded_format = {"folded", folded_recognizes_plain, read_plain};
+const struct format folded_diff_format = {"folded-diff", folded_recognizes_diff, read_diff};
