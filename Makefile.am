@@ -125,9 +125,11 @@ libcprof_a_SOURCES += \
 	src/query/label_test.c src/query/label_test.h \
 	src/query/label_totals.c src/query/label_totals.h \
 	src/query/listing.c src/query/listing.h \
+	src/query/marks.h \
 	src/query/nodes.c src/query/nodes.h \
 	src/query/query.h \
 	src/query/ranking.c src/query/ranking.h \
+	src/query/search.c src/query/search.h \
 	src/query/stacks.c src/query/stacks.h \
 	src/query/view.c src/query/view.h
 

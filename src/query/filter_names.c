@@ -4,24 +4,8 @@
  */
 #include "profile/names.h"
 #include "query/filters.h"
-#include "util/pattern.h"
+#include "query/marks.h"
 #include "util/task.h"
-
-enum mark { FOCUSED = 1, IGNORED = 2, HIDDEN = 4 };
-
-static bool line_matches(const struct profile *p, const struct line *line, struct pattern *pattern)
-{
-    const struct function *function = line_function(p, line);
-    return pattern_matches_id(pattern, function->name) ||
-           pattern_matches_id(pattern, function->file);
-}
-
-static bool object_matches(const struct profile *p, const struct location *location,
-                           struct pattern *pattern)
-{
-    return location->mapping != NO_INDEX &&
-           pattern_matches_id(pattern, location_object(p, location));
-}
 
 static bool location_matches(const struct profile *p, const struct location *location,
                              struct pattern *pattern)
@@ -79,6 +63,17 @@ static bool keep_marked_sample(void *context, struct sample *sample, size_t inde
     return sample->stack.count > 0;
 }
 
+void filter_by_marks(struct profile *profile, const uint8_t *marks, bool hides)
+{
+    struct marked_locations marked = {profile, marks, .hides = hides};
+    profile_filter_samples(profile, keep_marked_sample, &marked);
+    if (hides) {
+        vec_reserve(&marked.frames, 1);
+        vec_deinit(&profile->frames);
+        profile->frames = marked.frames;
+    }
+}
+
 bool filter_by_name(struct view *view, struct error *err)
 {
     struct profile *p = &view->profile;
@@ -118,13 +113,7 @@ bool filter_by_name(struct view *view, struct error *err)
     view_note_match(view, "hide", hide, any_hide);
     view_note_match(view, "show", show, any_show);
 
-    struct marked_locations marked = {p, marks, .hides = seen & HIDDEN};
-    profile_filter_samples(p, keep_marked_sample, &marked);
-    if (marked.hides) {
-        vec_reserve(&marked.frames, 1);
-        vec_deinit(&p->frames);
-        p->frames = marked.frames;
-    }
+    filter_by_marks(p, marks, seen & HIDDEN);
     return true;
 }
 
