@@ -29,7 +29,8 @@ struct group {
 /* A branch whose children are yet to be found. */
 struct bud {
     uint32_t branch, depth;
-    struct span walkers; /* in buffer depth % 2 */
+    struct span walkers;   /* in buffer depth % 2 */
+    uint32_t siblings_end; /* in `branches`; all after that lies below its earlier siblings */
 };
 
 struct grower {
@@ -43,6 +44,8 @@ struct grower {
     VEC(struct group) groups;
     index_vec kept; /* of `groups` */
     VEC(struct bud) buds;
+    branch_visitor *visit; /* if set, a branch is dropped once all below it has been visited */
+    void *context;
 };
 
 uint32_t stable_hash(struct str text)
@@ -219,11 +222,13 @@ static void add_children(struct grower *g, const struct bud *bud)
 {
     const uint32_t first = (uint32_t)g->tree->branches.len;
     uint32_t place = bud->walkers.first;
-    vec_for_each (index, &g->kept) {
-        struct group *group = &g->groups.items[*index];
-        vec_push(
-            &g->buds,
-            (struct bud){(uint32_t)g->tree->branches.len, bud->depth + 1, {place, group->size}});
+    const uint32_t count = (uint32_t)g->kept.len;
+    struct bud *buds = vec_extend(&g->buds, count);
+    for (uint32_t i = 0; i < count; i++) {
+        struct group *group = &g->groups.items[g->kept.items[i]];
+        /* The last bud is grown first, and a visit must start with the widest. */
+        buds[g->visit ? count - 1 - i : i] =
+            (struct bud){first + i, bud->depth + 1, {place, group->size}, first + count};
         add_branch(g, bud, group);
         group->place = place;
         place += group->size;
@@ -251,14 +256,18 @@ static void partition_walkers(const struct grower *g, const struct bud *bud)
         const uint32_t group = g->walker_groups[i];
         if (group != NO_INDEX && g->groups.items[group].place != NO_INDEX)
             to[g->groups.items[group].place++] = from[i];
+        else if (group != NO_INDEX && g->tree->leaves)
+            g->tree->leaves[from[i].sample] = (uint32_t)g->tree->branches.len - 1;
     }
 }
 
-void call_tree_init(struct call_tree *tree, struct nodes *nodes, struct tree_params params)
+static void grow(struct call_tree *tree, struct nodes *nodes, struct tree_params params,
+                 branch_visitor *visit, void *context)
 {
     const struct profile *profile = &nodes->view->profile;
     const size_t count = profile->samples.len;
     *tree = (struct call_tree){.all = {NO_INDEX, PRUNED_NODES},
+                               .least = params.least_width,
                                .leaves = params.with_leaves ? new_index_map(count) : NULL};
     AUTO_FREE struct walker *walkers = mem_alloc(count, 2 * sizeof *walkers);
     AUTO_FREE uint32_t *walker_groups = mem_alloc(count, sizeof *walker_groups);
@@ -269,20 +278,39 @@ void call_tree_init(struct call_tree *tree, struct nodes *nodes, struct tree_par
                        params,
                        .walkers = {walkers, walkers + count},
                        .walker_groups = walker_groups,
-                       .node_groups = node_groups};
+                       .node_groups = node_groups,
+                       .visit = visit,
+                       .context = context};
     place_walkers(&g);
     enum { BUDS_PER_CHECK = 1024 };
     for (size_t grown = 0; g.buds.len && (grown % BUDS_PER_CHECK || !task_cancelled()); grown++) {
         const struct bud bud = g.buds.items[--g.buds.len];
+        if (visit)
+            tree->branches.len = bud.siblings_end;
         form_groups(&g, &bud);
+        if (visit && bud.depth)
+            visit(context, branch_at(tree, bud.branch), bud.depth - 1);
         choose_groups(&g, &bud);
         add_children(&g, &bud);
-        if (g.kept.len)
+        if (g.kept.len || tree->leaves)
             partition_walkers(&g, &bud);
     }
     vec_deinit(&g.groups);
     vec_deinit(&g.kept);
     vec_deinit(&g.buds);
+}
+
+void call_tree_init(struct call_tree *tree, struct nodes *nodes, struct tree_params params)
+{
+    grow(tree, nodes, params, NULL, NULL);
+}
+
+struct branch call_tree_visit(struct nodes *nodes, struct tree_params params, branch_visitor *visit,
+                              void *context)
+{
+    AUTO_CALL_TREE struct call_tree tree;
+    grow(&tree, nodes, params, visit, context);
+    return tree.all;
 }
 
 void call_tree_deinit(struct call_tree *tree)

@@ -24,8 +24,9 @@ struct tree_params {
     /* If set, has a flag for each node: a stack starts at its outermost flagged one, or is left
      * out. */
     const bool *pivots;
-    double least_share; /* prune the branches that are narrower than this share of the whole */
-    uint32_t max_depth; /* and those that are deeper than this, unless it is 0 */
+    double least_share;  /* prune the branches that are narrower than this share of the whole */
+    int64_t least_width; /* or else than this */
+    uint32_t max_depth;  /* and those that are deeper than this, unless it is 0 */
     /* A path of call_tree_key()s. Only it is followed, and its end counts as the whole. */
     const uint32_t *zoom;
     uint32_t zoom_depth;
@@ -35,7 +36,7 @@ struct tree_params {
 struct call_tree {
     struct branch all; /* its children are the roots, and its flat is that of the empty stacks */
     VEC(struct branch) branches;
-    uint32_t *leaves; /* for each sample, the branch at which it ends, or NO_INDEX */
+    uint32_t *leaves; /* for each sample, the branch at which it ends or is pruned, or NO_INDEX */
     int64_t least;    /* the width under which branches were pruned */
     bool pruned;
 };
@@ -45,6 +46,16 @@ struct call_tree {
 void call_tree_init(struct call_tree *tree, struct nodes *nodes, struct tree_params params);
 /* Accepts all zeros. */
 void call_tree_deinit(struct call_tree *tree);
+
+/* `depth` is 0 for a root. The branch's links to its parent and children are not for use. */
+typedef void branch_visitor(void *context, const struct branch *branch, uint32_t depth);
+
+/*
+ * Calls `visit` for each branch in reading order, without keeping the tree, so memory follows its
+ * depth and not its size. Returns the branch that stands for all of it.
+ */
+struct branch call_tree_visit(struct nodes *nodes, struct tree_params params, branch_visitor *visit,
+                              void *context);
 
 /*
  * Prunes at twice the width, or more if that would change nothing. What goes stays in `branches`,

@@ -155,22 +155,76 @@ static uint64_t fraction_of(int64_t total, double fraction)
     return (uint64_t)fmin(fabs((double)total * fraction), 0x1p63);
 }
 
+/* In a diff, a large flat can hide behind a cum that cancels out. */
+static uint64_t size_of(const struct cost *cost)
+{
+    return MAX(magnitude(cost->cum.sum), magnitude(cost->flat.sum));
+}
+
+/* What there is before anything is cut for its size. */
+struct census {
+    bool drop_negative;
+    size_t count;
+    int64_t total;
+    uint64_t smallest;
+};
+
+static void count_cost(struct census *census, const struct cost *cost)
+{
+    if (!cost_deserves_row(cost, census->drop_negative))
+        return;
+    census->count++;
+    census->total += cost->flat.sum;
+    census->smallest = MIN(census->smallest, size_of(cost));
+}
+
+static void count_branch(void *census, const struct branch *branch, uint32_t depth)
+{
+    (void)depth;
+    count_cost(census, &branch->cost);
+}
+
+/* The whole tree can be far larger than the profile, so it is only counted, and then built as far
+ * as it will be shown. */
+static void measure_branches(struct graph *graph, double node_fraction, struct census *census)
+{
+    call_tree_visit(graph->nodes, (struct tree_params){0}, count_branch, census);
+    const uint64_t cutoff = MIN(fraction_of(census->total, node_fraction), INT64_MAX);
+    call_tree_init(
+        &graph->tree, graph->nodes,
+        (struct tree_params){.least_width = census->smallest < cutoff ? (int64_t)cutoff : 0,
+                             .with_leaves = true});
+    graph->vertex_count = graph->tree.branches.len;
+    graph->costs = mem_zeroed(graph->vertex_count, sizeof *graph->costs);
+    for (size_t i = 0; i < graph->vertex_count; i++)
+        if (graph->tree.branches.items[i].node != PRUNED_NODES)
+            graph->costs[i] = graph->tree.branches.items[i].cost;
+}
+
+static void measure_nodes(struct graph *graph, struct census *census)
+{
+    graph->vertex_count = graph->nodes->list.len;
+    graph->costs = stack_costs(graph->nodes->view, &graph->nodes->map, graph->vertex_count);
+    for (size_t i = 0; i < graph->vertex_count; i++)
+        count_cost(census, &graph->costs[i]);
+}
+
 static void choose_vertices(struct trimming *t)
 {
     struct graph *graph = t->graph;
+    struct census census = {t->params->drop_negative, .smallest = UINT64_MAX};
+    if (t->params->call_tree)
+        measure_branches(graph, t->params->node_fraction, &census);
+    else
+        measure_nodes(graph, &census);
+    t->node_cutoff = fraction_of(census.total, t->params->node_fraction);
+    t->edge_cutoff = fraction_of(census.total, t->params->edge_fraction);
     const struct ranking ranking = ranking_of(graph);
     ranking_candidates(&ranking, t->params->drop_negative, &graph->shown);
-    int64_t total = 0;
     vec_for_each (vertex, &graph->shown)
-        total += graph->costs[*vertex].flat.sum;
-    t->node_cutoff = fraction_of(total, t->params->node_fraction);
-    t->edge_cutoff = fraction_of(total, t->params->edge_fraction);
-    /* In a diff, a large flat can hide behind a cum that cancels out. */
-    vec_for_each (vertex, &graph->shown)
-        if (magnitude(graph->costs[*vertex].cum.sum) >= t->node_cutoff ||
-            magnitude(graph->costs[*vertex].flat.sum) >= t->node_cutoff)
+        if (size_of(&graph->costs[*vertex]) >= t->node_cutoff)
             graph->shown.items[graph->eligible++] = *vertex;
-    graph->dropped_nodes = graph->shown.len - graph->eligible;
+    graph->dropped_nodes = census.count - graph->eligible;
     graph->shown.len = graph->eligible;
     t->bridged = graph->dropped_nodes > 0;
 }
@@ -224,16 +278,7 @@ static void trim_picture(struct trimming *t)
 
 void graph_init(struct graph *graph, struct nodes *nodes, const struct graph_params *params)
 {
-    *graph = (struct graph){.nodes = nodes, .vertex_count = nodes->list.len};
-    if (params->call_tree) {
-        call_tree_init(&graph->tree, nodes, (struct tree_params){.with_leaves = true});
-        graph->vertex_count = graph->tree.branches.len;
-        graph->costs = mem_alloc(graph->vertex_count, sizeof *graph->costs);
-        for (size_t i = 0; i < graph->vertex_count; i++)
-            graph->costs[i] = graph->tree.branches.items[i].cost;
-    } else {
-        graph->costs = stack_costs(nodes->view, &nodes->map, nodes->list.len);
-    }
+    *graph = (struct graph){.nodes = nodes};
     struct trimming t = {.graph = graph, .params = params};
     choose_vertices(&t);
     if (params->order == ORDER_INTEREST) {

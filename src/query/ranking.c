@@ -2,11 +2,9 @@
 
 void ranking_candidates(const struct ranking *ranking, bool drop_negative, index_vec *rows)
 {
-    for (uint32_t row = 0; row < ranking->count; row++) {
-        const int64_t flat = ranking->costs[row].flat.sum, cum = ranking->costs[row].cum.sum;
-        if ((flat || cum) && !(drop_negative && (flat ? flat : cum) < 0))
+    for (uint32_t row = 0; row < ranking->count; row++)
+        if (cost_deserves_row(&ranking->costs[row], drop_negative))
             vec_push(rows, row);
-    }
 }
 
 static uint32_t node_of(const struct ranking *ranking, uint32_t row)

@@ -25,7 +25,14 @@ struct scored_row {
 
 typedef VEC(struct scored_row) score_vec;
 
-/* Appends the rows that have any cost, without those that shrank if `drop_negative` is set. */
+/* Whether there is any cost, and one that did not shrink if `drop_negative` is set. */
+static inline bool cost_deserves_row(const struct cost *cost, bool drop_negative)
+{
+    const int64_t size = cost->flat.sum ? cost->flat.sum : cost->cum.sum;
+    return size && !(drop_negative && size < 0);
+}
+
+/* Appends the rows whose cost deserves one. */
 void ranking_candidates(const struct ranking *ranking, bool drop_negative, index_vec *rows);
 
 /*
