@@ -42,26 +42,6 @@ static void write_stack(const struct report *report, struct str path, const stru
     out_char(out, '\n');
 }
 
-/* Stops once there are `limit` bytes in `out`. */
-static void write_stacks(const struct report *report, struct nodes *nodes,
-                         const struct call_tree *tree, size_t limit, struct out *out)
-{
-    AUTO_OUT struct out path = {0};
-    AUTO_VEC VEC(size_t) lengths = {0}; /* of the path, at each depth */
-    vec_reserve(&lengths, 1);
-    for (AUTO_TREE_WALK struct tree_walk walk = {tree};
-         out->len < limit && tree_walk_next(&walk);) {
-        lengths.len = walk.depth;
-        path.len = lengths.len ? vec_last(&lengths) : 0;
-        if (lengths.len)
-            out_char(&path, ';');
-        append_frame(&path, nodes_label(nodes, walk.branch->node));
-        vec_push(&lengths, path.len);
-        write_stack(report, out_contents(&path), walk.branch, out);
-    }
-    write_stack(report, STR(FOLDED_NO_STACK), &tree->all, out);
-}
-
 /* Whether a reader would take a name for a comment, or for a function with its place. */
 static bool has_misleading_name(struct nodes *nodes)
 {
@@ -73,21 +53,56 @@ static bool has_misleading_name(struct nodes *nodes)
     return false;
 }
 
+struct folder {
+    const struct report *report;
+    struct nodes *nodes;
+    struct out path;
+    VEC(size_t) lengths; /* of the path, at each depth */
+    struct out head;     /* the first lines, held until it is known what must come before them */
+    struct out *out;     /* `head`, and then the report's */
+};
+
+/* Some tools complain of a comment, so there is one only where the text would be misread. */
+static void release_head(struct folder *f)
+{
+    const bool is_diff = f->report->view.has_negatives;
+    const struct str head = out_contents(&f->head);
+    const struct format *read_as =
+        format_detect(str_take(head, FORMAT_HEAD_SIZE), &(struct error){0});
+    f->out = f->report->out;
+    if (read_as != (is_diff ? &folded_diff_format : &folded_format) ||
+        has_misleading_name(f->nodes))
+        out_puts(f->out, is_diff ? FOLDED_DIFF_DECLARATION "\n" : FOLDED_DECLARATION "\n");
+    out_str(f->out, head);
+}
+
+static void fold_branch(void *context, const struct branch *branch, uint32_t depth)
+{
+    struct folder *f = context;
+    f->lengths.len = depth;
+    f->path.len = depth ? vec_last(&f->lengths) : 0;
+    if (depth)
+        out_char(&f->path, ';');
+    append_frame(&f->path, nodes_label(f->nodes, branch->node));
+    vec_push(&f->lengths, f->path.len);
+    write_stack(f->report, out_contents(&f->path), branch, f->out);
+    if (f->out == &f->head && f->head.len >= FORMAT_HEAD_SIZE)
+        release_head(f);
+}
+
 bool write_folded(struct report *report, struct error *err)
 {
     (void)err;
     AUTO_NODES struct nodes nodes;
     nodes_init(&nodes, &report->view, report_node_shape(report));
-    AUTO_CALL_TREE struct call_tree tree;
-    call_tree_init(&tree, &nodes, (struct tree_params){.inverted = report->options->inverted});
-    AUTO_OUT struct out head = {0};
-    write_stacks(report, &nodes, &tree, FORMAT_HEAD_SIZE, &head);
-    /* Some tools complain of a comment, so there is one only where the text would be misread. */
-    const bool is_diff = report->view.has_negatives;
-    const struct format *read_as =
-        format_detect(str_take(out_contents(&head), FORMAT_HEAD_SIZE), &(struct error){0});
-    if (read_as != (is_diff ? &folded_diff_format : &folded_format) || has_misleading_name(&nodes))
-        out_puts(report->out, is_diff ? FOLDED_DIFF_DECLARATION "\n" : FOLDED_DECLARATION "\n");
-    write_stacks(report, &nodes, &tree, SIZE_MAX, report->out);
+    struct folder f = {report, &nodes, .out = &f.head};
+    const struct branch all = call_tree_visit(
+        &nodes, (struct tree_params){.inverted = report->options->inverted}, fold_branch, &f);
+    write_stack(report, STR(FOLDED_NO_STACK), &all, f.out);
+    if (f.out == &f.head)
+        release_head(&f);
+    out_deinit(&f.path);
+    out_deinit(&f.head);
+    vec_deinit(&f.lengths);
     return true;
 }
