@@ -127,6 +127,9 @@ libcprof_a_SOURCES += \
 	src/query/listing.c src/query/listing.h \
 	src/query/marks.h \
 	src/query/nodes.c src/query/nodes.h \
+	src/query/own/evidence.c src/query/own/evidence.h \
+	src/query/own/filter.c \
+	src/query/own/own.c src/query/own/own.h \
 	src/query/query.h \
 	src/query/ranking.c src/query/ranking.h \
 	src/query/search.c src/query/search.h \
@@ -318,6 +321,7 @@ dist_guides_DATA = \
 	docs/inputs.md \
 	docs/native.md \
 	docs/output.md \
+	docs/own.md \
 	docs/performance.md \
 	docs/shell.md \
 	docs/sources.md \
@@ -371,6 +375,7 @@ PYTHON_TESTS = \
 	tests/test_native_listings.py \
 	tests/test_native_names.py \
 	tests/test_native_symbols.py \
+	tests/test_own.py \
 	tests/test_pprof_output.py \
 	tests/test_project.py \
 	tests/test_reading.py \

@@ -72,7 +72,7 @@ static bool parse_option(struct parser *p, const struct option *option)
     /* An unset variable in a script must not turn a gate into one that cannot fail. */
     if (option->means == MEANS_RULE && !str_of(p->value).len)
         return fail(p->err, "-%s is empty; a rule looks like 'flat>10%%'", option->name);
-    return option_add(&p->args->options, option, p->name, p->value ? p->value : "", p->err);
+    return option_add(&p->args->options, option, p->name, p->value ? p->value : FLAG_VALUE, p->err);
 }
 
 static bool unknown_flag(const struct parser *p)

@@ -16,7 +16,8 @@ static void list_flags(flag_vec *flags)
         vec_push(flags, (struct flag){kind->name, kind->help, kind->argument});
     for_each_option (option) {
         if (option->type != OPTION_SWITCHES) {
-            vec_push(flags, (struct flag){option->name, option->help, option->value,
+            vec_push(flags, (struct flag){option->name, option->help,
+                                          option->may_stand_alone ? NULL : option->value,
                                           option->choices, option_is_path(option)});
             continue;
         }

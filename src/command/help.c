@@ -34,7 +34,9 @@ void help_option(struct out *out, const struct option *option, enum help_style s
         out_printf(&description, "%s %s", choice == option->choices ? ":" : ",", choice->name);
     if (option->type == OPTION_FRACTION)
         out_printf(&description, " (%s)", option->initial);
-    write_entry(out, style, option->name, "=", option->value, out_contents(&description).ptr);
+    AUTO_FREE char *optional = option->may_stand_alone ? mem_printf("%s]", option->value) : NULL;
+    write_entry(out, style, option->name, optional ? "[=" : "=",
+                optional ? optional : option->value, out_contents(&description).ptr);
 }
 
 static void write_reports(struct out *out, bool common, enum help_style style)

@@ -72,7 +72,7 @@ const struct option *option_find(struct str name)
 
 bool option_is_flag(const struct option *option, struct str name)
 {
-    return option->type == OPTION_BOOL || !str_is(name, option->name);
+    return option->type == OPTION_BOOL || option->may_stand_alone || !str_is(name, option->name);
 }
 
 bool parse_bool(const char *text, bool *value, struct error *err)
@@ -126,6 +126,16 @@ static bool set_number(double *field, const struct option *option, const char *v
     return true;
 }
 
+static void set_string(char **field, const struct option *option, const char *value)
+{
+    bool on;
+    struct error neither;
+    if (option->may_stand_alone && *value && parse_bool(value, &on, &neither))
+        value = on ? FLAG_VALUE : "";
+    free(*field);
+    *field = *value ? mem_strdup(value) : NULL;
+}
+
 static bool set_field(void *field, const struct option *option, const char *value,
                       struct error *err)
 {
@@ -138,8 +148,7 @@ static bool set_field(void *field, const struct option *option, const char *valu
     case OPTION_DIVISOR:
         return set_number(field, option, value, err);
     case OPTION_STRING:
-        free(*(char **)field);
-        *(char **)field = *value ? mem_strdup(value) : NULL;
+        set_string(field, option, value);
         return true;
     case OPTION_LIST:
         if (*value)

@@ -79,7 +79,8 @@ struct option {
     const char *url;     /* its name in the web interface's URLs; NULL if a URL may not set it */
     const struct choice *choices;
     enum option_meaning means;
-    bool at_start; /* it takes effect while loading, so only a flag can set it */
+    bool may_stand_alone; /* a string that is "true" without a value, and is unset by "false" */
+    bool at_start;        /* it takes effect while loading, so only a flag can set it */
 };
 
 extern const struct option option_table[];
@@ -121,6 +122,9 @@ static inline bool option_is_path(const struct option *option)
 {
     return option->means == MEANS_FILE || option->means == MEANS_FOLDERS;
 }
+
+/* What an option that option_is_flag() is set to when it is given without a value. */
+#define FLAG_VALUE "true"
 
 /* Sets an option, or one of its switches, from text. A list is replaced. */
 MUST_CHECK bool option_set(struct options *options, const struct option *option, struct str name,

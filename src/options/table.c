@@ -58,6 +58,8 @@ const struct option option_table[] = {
           .means = MEANS_FUNCTIONS),
     QUERY(ignore, LIST, COMMON, "REGEX", "Drop the samples with a matching frame", .url = "i",
           .means = MEANS_FUNCTIONS),
+    QUERY(own, STRING, COMMON, "REGEX", "Charge the runtime and libraries to your own code",
+          .url = "own", .means = MEANS_FUNCTIONS, .may_stand_alone = true),
     LOAD(base, LIST, COMMON, "SOURCE", "Subtract this profile", .means = MEANS_FILE),
     LOAD(diff_base, LIST, COMMON, "SOURCE", "Subtract this profile, and give shares of its total",
          .means = MEANS_FILE),

@@ -16,6 +16,8 @@ MUST_CHECK bool filter_by_label(struct view *view, struct error *err);
 /* tagshow and taghide. */
 MUST_CHECK bool filter_label_keys(struct view *view, struct error *err);
 MUST_CHECK bool filter_prune_from(struct view *view, struct error *err);
+/* `original` is the profile of which this is a view. */
+MUST_CHECK bool filter_own(struct view *view, const struct profile *original, struct error *err);
 void filter_noinlines(struct view *view);
 
 static inline void view_note_match(struct view *view, const char *filter, bool given, bool matched)

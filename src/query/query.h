@@ -22,6 +22,7 @@ struct query {
     string_list focus, ignore, hide, show, show_from, prune_from;
     string_list tagfocus, tagignore, tagshow, taghide;
     char *tagroot, *tagleaf;
+    char *own; /* see ownership_init() */
     bool all_frames;
 
     enum granularity granularity;

@@ -105,7 +105,8 @@ bool view_init(struct view *view, const struct profile *profile, const struct qu
     if (!filter_add_label_frames(view, err) || !filter_by_name(view, err) ||
         !filter_show_from(view, err) || !filter_by_label(view, err) ||
         (query->relative_percentages && !measure_total(view, err)) ||
-        !filter_label_keys(view, err) || !filter_prune_from(view, err))
+        !filter_label_keys(view, err) || !filter_prune_from(view, err) ||
+        !filter_own(view, profile, err))
         return false;
     if (query->noinlines)
         filter_noinlines(view);

@@ -98,8 +98,8 @@ static void write_filter(struct out *out, const char *name, const char *value, b
 
 void legend_filters(const struct options *options, struct out *out)
 {
-    static const char *const names[] = {"focus",    "ignore",    "hide",    "show",   "show_from",
-                                        "tagfocus", "tagignore", "tagshow", "taghide"};
+    static const char *const names[] = {"focus",    "ignore",    "hide",    "show",    "show_from",
+                                        "tagfocus", "tagignore", "tagshow", "taghide", "own"};
     bool first = true;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         /* Its entries are not alternatives, so '|' would misdescribe them. */

@@ -133,7 +133,7 @@ static bool parse_assignment(struct statement *statement, struct str name, struc
         return false;
     if (!value.ptr && !option_is_flag(option, name))
         return fail(err, "%s needs a value: %s=%s", option->name, option->name, option->value);
-    value = value.ptr ? value : STR("");
+    value = value.ptr ? value : STR(FLAG_VALUE);
     const char *comment = str_find(value, COMMENT);
     value = str_trim(comment ? str_between(value.ptr, comment) : value);
     add_setting(statement, name, unquoted(value));
@@ -206,7 +206,7 @@ static bool parse_flag(struct parser *p, struct str word, bool *is_flag)
     if (!check_settable(option, p->err))
         return false;
     if (!has_value)
-        value = STR("");
+        value = STR(FLAG_VALUE);
     if (!has_value && !option_is_flag(option, name) && !next_word(&p->rest, &value))
         return fail(p->err, "-%s needs a value; to ignore functions of that name, write -\\b%s",
                     option->name, option->name);

@@ -81,7 +81,7 @@ static bool push_frame(struct perf *p, struct str text)
         if (!perf_parse_frame(text, &parsed))
             return false;
         struct frame frame = {parsed.address, .line.function = function_of(p, &parsed),
-                              mapping_of(p, parsed.object), .inlined = parsed.inlined};
+                              .mapping = mapping_of(p, parsed.object), .inlined = parsed.inlined};
         frame.location = frame.inlined ? NO_INDEX : locate(p, &frame, &frame.line, 1);
         vec_push(&p->known_frames, frame);
     }
