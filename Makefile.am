@@ -142,8 +142,11 @@ libcprof_a_SOURCES += \
 	src/compare/compare.c src/compare/compare.h \
 	src/compare/match.c \
 	src/compare/noise.c src/compare/noise.h \
+	src/compare/rows.c src/compare/rows.h \
 	src/compare/rules.c src/compare/rules.h \
-	src/compare/sampling.c src/compare/sampling.h
+	src/compare/sampling.c src/compare/sampling.h \
+	src/compare/sides.c src/compare/sides.h \
+	src/compare/tally.c src/compare/tally.h
 
 libcprof_a_SOURCES += \
 	src/encode/csv.c src/encode/csv.h \

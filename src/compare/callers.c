@@ -1,13 +1,13 @@
 /* Through which caller most of a row's growth came. */
-#include "compare/compare.h"
+#include "compare/sides.h"
 #include "query/edges.h"
-#include "util/os/parallel.h"
 
 struct caller_pass {
     const struct comparison *comparison;
     enum measure measure;
     const bool *wanted; /* by row */
-    edge_vec *edges;    /* by run */
+    struct key_set calls;
+    VEC(amount) growths; /* by call */
 };
 
 /* The calls into wanted nodes where they are the leaf, which are those behind their flat cost. */
@@ -20,6 +20,8 @@ static void find_leaf_edges(const struct nodes *nodes, const uint8_t *roles, edg
         for_each_frame (frame, p, &p->samples.items[i]) {
             const struct location_entries *location = &nodes->map.locations.items[*frame];
             const uint32_t *entries = stack_map_entries(&nodes->map, location);
+            if (!location->count)
+                continue;
             leaf = leaf == NO_INDEX ? entry_id(entries[0]) : leaf;
             for (uint32_t at = 0; at < location->count && caller == NO_INDEX; at++)
                 caller = entry_id(entries[at]) == leaf ? NO_INDEX : entry_id(entries[at]);
@@ -29,42 +31,34 @@ static void find_leaf_edges(const struct nodes *nodes, const uint8_t *roles, edg
         if (caller == NO_INDEX || roles[leaf] != ROLE_WANTED)
             continue;
         const uint32_t edge = key_set_add(&pairs, key_of_pair(caller, leaf));
-        if (edge == edges->len)
+        if (edge >= edges->len)
             vec_push(edges, (struct edge){.caller = caller, .callee = leaf});
         weight_add(&edges->items[edge].weight, sample_weight(nodes->view, i));
     }
 }
 
-static void find_run_edges(void *context, unsigned worker, size_t index, size_t end)
+static void add_calls(void *context, const struct matched_run *run, int side, amount scale)
 {
-    (void)worker, (void)end;
-    const struct caller_pass *pass = context;
-    const struct compared_run *run = &pass->comparison->runs.items[index];
+    struct caller_pass *pass = context;
     AUTO_FREE uint8_t *roles = mem_alloc(run->nodes.list.len, sizeof *roles);
     for (size_t node = 0; node < run->nodes.list.len; node++)
         roles[node] = pass->wanted[run->rows[node]] ? ROLE_WANTED : ROLE_KEEP;
+    AUTO_VEC edge_vec edges = {0};
     if (pass->measure == MEASURE_FLAT)
-        find_leaf_edges(&run->nodes, roles, &pass->edges[index]);
+        find_leaf_edges(&run->nodes, roles, &edges);
     else
-        edges_find(&run->nodes, (struct edge_search){.roles = roles}, &pass->edges[index]);
+        edges_find(&run->nodes, (struct edge_search){.roles = roles}, &edges);
+    vec_for_each (edge, &edges) {
+        const uint32_t call = key_set_add(
+            &pass->calls, key_of_pair(run->rows[edge->caller], run->rows[edge->callee]));
+        if (call >= pass->growths.len)
+            vec_push(&pass->growths, 0);
+        pass->growths.items[call] += edge->weight.sum * (side == NEW ? scale : -scale);
+    }
 }
 
-static void choose_callers(struct comparison *c, const edge_vec *edges)
+static void choose_callers(struct comparison *c, struct key_set calls, const amount *growths)
 {
-    CLEANUP(key_set_deinit) struct key_set calls = {0};
-    size_t most = 0;
-    for (size_t i = 0; i < c->runs.len; i++)
-        most += edges[i].len;
-    AUTO_FREE amount *growths = mem_zeroed(most, sizeof *growths);
-    vec_for_each (run, &c->runs) {
-        const int side = run->source.side;
-        const amount scale = (side == NEW ? run->scale : -run->scale) / c->sides[side].runs;
-        vec_for_each (edge, &edges[run - c->runs.items]) {
-            const uint32_t call =
-                key_set_add(&calls, key_of_pair(run->rows[edge->caller], run->rows[edge->callee]));
-            growths[call] += edge->weight.sum * scale;
-        }
-    }
     for (size_t call = 0; call < calls.keys.len; call++) {
         const uint32_t caller = (uint32_t)(calls.keys.items[call] >> 32);
         struct compared_row *row = &c->rows.items[(uint32_t)calls.keys.items[call]];
@@ -78,7 +72,8 @@ static void choose_callers(struct comparison *c, const edge_vec *edges)
     }
 }
 
-void comparison_find_callers(struct comparison *c, const index_vec *rows, enum measure measure)
+bool comparison_find_callers(struct comparison *c, const index_vec *rows, enum measure measure,
+                             struct error *err)
 {
     AUTO_FREE bool *wanted = mem_zeroed(c->rows.len, sizeof *wanted);
     bool any = false;
@@ -89,11 +84,11 @@ void comparison_find_callers(struct comparison *c, const index_vec *rows, enum m
     }
     /* A mean is not the sum of its callers' parts. */
     if (!any || c->params.query->mean)
-        return;
-    AUTO_FREE edge_vec *edges = mem_zeroed(c->runs.len, sizeof *edges);
-    struct caller_pass pass = {c, measure, wanted, edges};
-    parallel_for(c->runs.len, 1, comparison_workers(c), find_run_edges, &pass);
-    choose_callers(c, edges);
-    for (size_t i = 0; i < c->runs.len; i++)
-        vec_deinit(&edges[i]);
+        return true;
+    struct caller_pass pass = {c, measure, wanted};
+    const bool ok = sides_revisit(c, add_calls, &pass, err);
+    choose_callers(c, pass.calls, pass.growths.items);
+    key_set_deinit(&pass.calls);
+    vec_deinit(&pass.growths);
+    return ok;
 }

@@ -1,13 +1,16 @@
 /* Two sets of runs side by side: for each row, what changed and whether that is beyond noise. */
 #pragma once
 
-#include "compare/noise.h"
-#include "query/ranking.h"
+#include "compare/tally.h"
 
-struct run_source {
-    struct profile *profile; /* the comparison only reads it */
-    const char *name;        /* for messages */
-    int side;
+/* It may take the profile over with profile_move(). */
+typedef bool run_taker(void *taker, const char *name, struct profile *profile, struct error *err);
+
+/* Where the runs come from. A comparison may ask for a side several times. */
+struct run_supply {
+    /* Calls `take` for each run of the side, always in the same order. A side needs a run. */
+    bool (*visit)(void *context, int side, run_taker *take, void *taker, struct error *err);
+    void *context;
 };
 
 struct compare_params {
@@ -24,54 +27,55 @@ struct change {
 
 struct compared_row {
     struct change changes[MEASURES];
-    uint32_t run, node; /* where its label comes from */
     bool present[SIDES];
     uint32_t caller; /* the row through which most of the growth came, or NO_INDEX */
     double caller_growth;
 };
 
 struct compared_run {
-    struct run_source source;
-    struct query query; /* the comparison's, but for the number of the column */
-    struct view view;
-    struct nodes nodes;
-    uint32_t *rows; /* by node; where nodes share a row, the stack map holds only the first */
-    amount scale;   /* from a stored value to the comparison's */
+    const char *name;
+    struct tally tally;
+    amount scale; /* from a stored value to the comparison's */
+    int64_t duration_nanos;
+    int64_t whole;            /* the view's total */
+    struct weight unfiltered; /* the sum of the column before the filters */
+    bool is_empty;            /* even before the filters */
+    bool is_filtered, is_filtered_out;
+    struct open_run *kept; /* NULL if it has to be read again */
 };
 
 struct compared_side {
-    uint32_t runs;
+    VEC(struct compared_run) runs;
     double duration_nanos; /* the mean; 0 unless every run has one */
     double whole;          /* what node_fraction is a share of */
     double grain;          /* as in struct contrast */
-    const char *name;      /* of the first run */
 };
 
+/* It must not be moved. */
 struct comparison {
     struct compare_params params;
-    VEC(struct compared_run) runs; /* the new side's come first */
-    const struct view *view;       /* of a run whose unit, the finest, is the comparison's */
+    struct run_supply supply;
+    struct row_set set; /* the rows' labels, and the unit of all values */
     struct compared_side sides[SIDES];
     struct change total;           /* of the samples that the filters leave */
     VEC(struct compared_row) rows; /* some are present on neither side */
     double sizes[MEASURES];        /* the sum of change_size() over the rows */
-    struct pool strings;           /* holds the names of the rows' functions, among others */
 };
 
 #define AUTO_COMPARISON CLEANUP(comparison_deinit)
 
 /*
- * Each side needs a source. What the sources and `params` point to must outlive the comparison.
- * Call comparison_deinit() even if this fails.
+ * The runs' names and what `params` points to must outlive the comparison. Call comparison_deinit()
+ * even if this fails.
  */
-MUST_CHECK bool comparison_init(struct comparison *comparison, const struct run_source *sources,
-                                size_t count, struct compare_params params, struct error *err);
+MUST_CHECK bool comparison_init(struct comparison *comparison, struct run_supply supply,
+                                struct compare_params params, struct error *err);
 /* Accepts all zeros. */
 void comparison_deinit(struct comparison *comparison);
 
 /* Sets the caller of each of these rows whose `measure` grew beyond noise. */
-void comparison_find_callers(struct comparison *comparison, const index_vec *rows,
-                             enum measure measure);
+MUST_CHECK bool comparison_find_callers(struct comparison *comparison, const index_vec *rows,
+                                        enum measure measure, struct error *err);
 
 /* The test of a row's change, and that of the total. */
 struct contrast comparison_contrast(const struct comparison *comparison, uint32_t row,
@@ -83,14 +87,20 @@ bool comparison_is_small(const struct comparison *comparison, const struct chang
 /* The order of labels, which breaks ties. */
 int comparison_order(const struct comparison *comparison, uint32_t a, uint32_t b);
 
-static inline struct nodes *compared_nodes(const struct comparison *comparison, uint32_t row)
+static inline size_t compared_run_count(const struct comparison *comparison)
 {
-    return &comparison->runs.items[comparison->rows.items[row].run].nodes;
+    return comparison->sides[OLD].runs.len + comparison->sides[NEW].runs.len;
+}
+
+/* Row i is node i. Labels are made on demand, which is why this is not const. */
+static inline struct nodes *compared_nodes(const struct comparison *comparison)
+{
+    return (struct nodes *)&comparison->set.nodes;
 }
 
 static inline struct str compared_label(const struct comparison *comparison, uint32_t row)
 {
-    return nodes_label(compared_nodes(comparison, row), comparison->rows.items[row].node);
+    return nodes_label(compared_nodes(comparison), row);
 }
 
 static inline const struct change *compared_change(const struct comparison *comparison,
@@ -120,8 +130,3 @@ static inline double change_percent(const struct change *change, amount growth)
 {
     return growth == 0 ? 0 : (double)(growth * 100 / __builtin_fabsl(change_value(change, OLD)));
 }
-
-/* For compare.c: gives each run's nodes their rows, making the rows. */
-void comparison_match_rows(struct comparison *comparison);
-/* For compare.c and its parts: how many threads a pass over the runs deserves. */
-unsigned comparison_workers(const struct comparison *comparison);

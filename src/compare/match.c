@@ -1,6 +1,5 @@
 /* Which nodes of different runs are one row, though addresses, paths and line numbers move. */
-#include "compare/checkouts.h"
-#include "compare/compare.h"
+#include "compare/rows.h"
 #include "profile/names.h"
 #include "util/path.h"
 
@@ -8,36 +7,45 @@
 #define MAIN_OBJECT NO_INDEX
 
 struct matcher {
-    struct comparison *comparison;
-    VEC(struct node) keys; /* by row */
-    struct table table;
-    index_vec claims; /* by row: its first node in the run at hand, or NO_INDEX */
-    struct checkouts checkouts;
-    bool same_build, relative_lines;
-
-    struct compared_run *run;
+    struct row_set *set;
+    struct matched_run *run;
+    string_id *strings;                /* from the run's to the set's, or NO_INDEX */
     struct placed_function *functions; /* the run's; NULL if the granularity has no paths */
+    struct out scratch;
 };
 
 static string_id shared_string(struct matcher *m, string_id id)
 {
-    struct comparison *c = m->comparison;
-    return !id || m->run == c->runs.items
-               ? id
-               : pool_intern(&c->strings, nodes_string(&m->run->nodes, id));
+    if (m->strings[id] == NO_INDEX)
+        m->strings[id] = pool_intern(&m->set->nodes.strings, nodes_string(&m->run->nodes, id));
+    return m->strings[id];
 }
 
-static struct str build_id_of(const struct compared_run *run)
+/* Drops the numbers from a name that ends like "app.py:12)" or "app.js:5:17". */
+static struct str without_line_number(struct str name, struct out *scratch)
 {
-    return view_string(&run->view, run->view.profile.mappings.items[0].build_id);
+    const bool bracketed = str_ends_with(name, STR(")"));
+    size_t end = name.len - bracketed;
+    for (size_t at = end; at > 0; at--) {
+        const char c = name.ptr[at - 1];
+        if (c == ':' && at < end)
+            end = at - 1;
+        else if (c < '0' || c > '9')
+            break;
+    }
+    if (end == name.len - bracketed || !memchr(name.ptr, ' ', end))
+        return name;
+    out_clear(scratch);
+    out_str(scratch, str_take(name, end));
+    out_puts(scratch, bracketed ? ")" : "");
+    return out_contents(scratch);
 }
 
-static bool has_start_lines(const struct profile *profile)
+static string_id shared_name(struct matcher *m, string_id id)
 {
-    vec_for_each (function, &profile->functions)
-        if (function->start_line)
-            return true;
-    return false;
+    const struct str name = nodes_string(&m->run->nodes, id),
+                     stem = m->set->across_builds ? without_line_number(name, &m->scratch) : name;
+    return stem.len == name.len ? shared_string(m, id) : pool_intern(&m->set->nodes.strings, stem);
 }
 
 /* A package is matched as a folder, since that is what it is where names have no package. */
@@ -45,7 +53,6 @@ static void place_functions(struct matcher *m)
 {
     const struct query *query = &m->run->query;
     const struct profile *p = &m->run->view.profile;
-    struct pool *strings = &m->comparison->strings;
     AUTO_OUT struct out scratch = {0}, folder = {0};
     m->functions = mem_alloc(p->functions.len, sizeof *m->functions);
     for (size_t i = 0; i < p->functions.len; i++) {
@@ -57,32 +64,31 @@ static void place_functions(struct matcher *m)
             out_puts(&folder, folder.len ? "/" : "");
             path = out_contents(&folder);
         }
-        m->functions[i] =
-            (struct placed_function){shared_string(m, function->name), pool_intern(strings, path)};
+        m->functions[i] = (struct placed_function){shared_name(m, function->name),
+                                                   pool_intern(&m->set->nodes.strings, path)};
     }
-    checkouts_unify(&m->checkouts, m->functions, p->functions.len);
+    checkouts_unify(&m->set->checkouts, m->functions, p->functions.len);
 }
 
-/* `line` is NULL for a location without symbols. */
+/* `node` has the set's strings. `line` is NULL for a location without symbols. */
 static struct node key_of(struct matcher *m, const struct node *node,
                           const struct location *location, const struct line *line)
 {
     const struct profile *p = &m->run->view.profile;
-    struct node key = {.line = node->line, .column = node->column};
-    key.name = shared_string(m, node->name);
+    struct node key = {.line = node->line, .column = node->column, .name = node->name};
     if (line && m->functions)
         key.file = m->functions[line->function].path;
     if (m->run->query.granularity == BY_PACKAGES)
         key.name = 0;
     /* Counted from the function's start, a line stays the same when code is added above. */
-    if (line && key.line && m->relative_lines)
+    if (line && key.line && m->set->relative_lines)
         key.line = add_clamped(key.line, -(int64_t)line_function(p, line)->start_line);
-    if (node->object || (node->address && m->same_build)) {
+    if (node->object || (node->address && m->set->same_build)) {
         const string_id object = location_object(p, location);
         key.object =
             object == p->mappings.items[0].file
                 ? MAIN_OBJECT
-                : pool_intern(&m->comparison->strings, path_base(profile_string(p, object)));
+                : pool_intern(&m->set->nodes.strings, path_base(profile_string(p, object)));
     }
     key.address = node->address;
     if (node->address && location->mapping != NO_INDEX) {
@@ -92,74 +98,92 @@ static struct node key_of(struct matcher *m, const struct node *node,
     return key;
 }
 
+/* The usual granularity needs no hashing: the name's id is the key. */
+static uint32_t row_of_name(struct row_set *set, string_id name)
+{
+    while (set->by_name.len <= name)
+        vec_push(&set->by_name, NO_INDEX);
+    if (set->by_name.items[name] == NO_INDEX) {
+        set->by_name.items[name] = row_count(set);
+        vec_push(&set->keys, (struct node){.name = name});
+    }
+    return set->by_name.items[name];
+}
+
 static uint32_t row_of(struct matcher *m, uint32_t index, const struct location *location,
                        const struct line *line)
 {
-    struct comparison *c = m->comparison;
-    struct node *node = &m->run->nodes.list.items[index];
+    struct row_set *set = m->set;
+    struct node node = m->run->nodes.list.items[index];
+    node.name = shared_name(m, node.name);
+    node.file = shared_string(m, node.file);
+    node.object = shared_string(m, node.object);
     /* Instructions of two builds do not correspond, so their lines stand in for them. */
-    if (line && !m->same_build)
-        node->address = 0;
-    const struct node key = key_of(m, node, location, line);
-    const uint32_t row = table_intern(&m->table, &m->keys, &key);
-    if (row == c->rows.len) {
-        *vec_extend(&c->rows, 1) = (struct compared_row){
-            .run = (uint32_t)(m->run - c->runs.items), .node = index, .caller = NO_INDEX};
-        vec_push(&m->claims, NO_INDEX);
+    if (line && !set->same_build)
+        node.address = 0;
+    uint32_t row;
+    if (node.name && !m->functions) {
+        row = row_of_name(set, node.name);
+    } else {
+        const struct node key = key_of(m, &node, location, line);
+        row = table_intern(&set->table, &set->keys, &key);
     }
-    if (m->claims.items[row] == NO_INDEX)
-        m->claims.items[row] = index;
+    if (row == row_count(set)) {
+        vec_push(&set->nodes.list, node);
+        vec_push(&set->claims, NO_INDEX);
+    }
+    if (set->claims.items[row] == NO_INDEX)
+        set->claims.items[row] = index;
     return row;
 }
 
 /* Nodes that share a row become one in the stack map, so that a sample counts once in its cum. */
-static void match_run(struct matcher *m)
+static void match_locations(struct matcher *m)
 {
-    struct compared_run *run = m->run;
+    struct matched_run *run = m->run;
     const struct profile *p = &run->view.profile;
     struct stack_map *map = &run->nodes.map;
-    run->rows = new_index_map(run->nodes.list.len);
+    /* Go stops a goroutine by making it call this, which says nothing of where its time went. */
+    const string_id preemption = pool_find(&p->strings, STR("runtime.asyncPreempt"));
     for (size_t i = 0; i < p->locations.len; i++) {
         const struct location *location = &p->locations.items[i];
+        const struct line *lines =
+            location->lines.count ? &p->lines.items[location->lines.first] : NULL;
         uint32_t *entries = (uint32_t *)stack_map_entries(map, &map->locations.items[i]);
         for (uint32_t at = 0; at < map->locations.items[i].count; at++) {
             const uint32_t node = entry_id(entries[at]);
             if (run->rows[node] == NO_INDEX)
-                run->rows[node] = row_of(
-                    m, node, location,
-                    location->lines.count ? &p->lines.items[location->lines.first + at] : NULL);
-            entries[at] = entry_of(m->claims.items[run->rows[node]], entries[at] & ENTRY_INLINED);
+                run->rows[node] = row_of(m, node, location, lines ? &lines[at] : NULL);
+            entries[at] =
+                entry_of(m->set->claims.items[run->rows[node]], entries[at] & ENTRY_INLINED);
         }
+        if (m->set->across_builds && preemption != NO_INDEX && location->lines.count == 1 &&
+            line_function(p, lines)->name == preemption)
+            map->locations.items[i].count = 0;
     }
-    for (size_t node = 0; node < run->nodes.list.len; node++)
-        m->claims.items[run->rows[node]] = NO_INDEX;
 }
 
-void comparison_match_rows(struct comparison *c)
+void match_nodes(struct row_set *set, struct matched_run *run)
 {
-    const struct compared_run *first = c->runs.items;
-    pool_init_over(&c->strings, &first->nodes.strings);
-    struct matcher m = {c, .checkouts.strings = &c->strings, .same_build = build_id_of(first).len,
-                        .relative_lines = true};
-    vec_for_each (run, &c->runs) {
-        m.same_build &= str_equal(build_id_of(run), build_id_of(first));
-        m.relative_lines &= has_start_lines(&run->view.profile);
+    struct matcher m = {set, run, new_index_map(pool_size(&run->nodes.strings))};
+    const size_t count = run->nodes.list.len;
+    if (!row_count(set)) {
+        vec_reserve(&set->nodes.list, count + count / 4);
+        vec_reserve(&set->keys, count + count / 4);
+        table_reserve(&set->nodes.strings.table, MIN(count, pool_size(&run->nodes.strings)));
     }
-    const size_t expected = first->nodes.list.len + first->nodes.list.len / 4;
-    vec_reserve(&c->rows, expected);
-    vec_reserve(&m.keys, expected);
-    table_reserve(&m.table, expected);
-    const enum granularity by = c->params.query->granularity;
-    vec_for_each (run, &c->runs) {
-        m.run = run;
-        if (by != BY_DEFAULT && by != BY_FUNCTIONS)
-            place_functions(&m);
-        match_run(&m);
-        free(m.functions);
-        m.functions = NULL;
-    }
-    vec_deinit(&m.keys);
-    table_deinit(&m.table);
-    vec_deinit(&m.claims);
-    checkouts_deinit(&m.checkouts);
+    /* The cache of labels has room only for the rows that there were. */
+    free(set->nodes.labels);
+    set->nodes.labels = NULL;
+    arena_deinit(&set->nodes.label_text);
+
+    if (run->query.granularity != BY_DEFAULT && run->query.granularity != BY_FUNCTIONS)
+        place_functions(&m);
+    run->rows = new_index_map(count);
+    match_locations(&m);
+    for (size_t node = 0; node < count; node++)
+        set->claims.items[run->rows[node]] = NO_INDEX;
+    free(m.strings);
+    free(m.functions);
+    out_deinit(&m.scratch);
 }

@@ -14,14 +14,14 @@
 
 enum { MAX_FRACTION_TERMS = 4000, BISECTIONS = 20 };
 
-void estimate_add(struct estimate *estimate, amount value, double sampling_variance)
+void estimate_add(struct estimate *estimate, struct reading reading)
 {
     if (estimate->runs) {
-        const double distance = (double)(value - estimate_mean(estimate));
+        const double distance = (double)(reading.value - estimate_mean(estimate));
         estimate->squares += distance * distance * estimate->runs / (estimate->runs + 1);
     }
-    estimate->sum += value;
-    estimate->sampling += sampling_variance;
+    estimate->sum += reading.value;
+    estimate->sampling += reading.variance;
     estimate->runs++;
 }
 

@@ -8,6 +8,12 @@ enum { OLD, NEW, SIDES };
 /* How often equal programs may show any growth beyond noise, in one family of tests. */
 #define FALSE_ALARM_RATE 0.02
 
+/* What one run says about one number. */
+struct reading {
+    amount value;
+    double variance; /* from sampling alone; 0 if the value is exact */
+};
+
 /* What the runs of one side say about one number. All zeros has no runs. */
 struct estimate {
     amount sum;
@@ -16,7 +22,7 @@ struct estimate {
     uint32_t runs;
 };
 
-void estimate_add(struct estimate *estimate, amount value, double sampling_variance);
+void estimate_add(struct estimate *estimate, struct reading reading);
 /* Adds runs of value 0 until there are `runs`. */
 void estimate_pad(struct estimate *estimate, uint32_t runs);
 

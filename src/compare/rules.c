@@ -65,7 +65,7 @@ struct check {
 static bool resolve_limit(struct check *check, struct error *err)
 {
     const struct rule *rule = &check->outcome->rule;
-    const struct view *view = check->comparison->view;
+    const struct view *view = &check->comparison->set.view;
     const struct str type = view_string(view, view_column(view)->type),
                      unit = view_string(view, view_column(view)->unit);
     struct str given = rule->unit;
@@ -117,9 +117,9 @@ static void check_row(const struct check *check, uint32_t row)
 
 static bool row_matches(const struct comparison *c, uint32_t row, struct pattern *pattern)
 {
-    const struct nodes *nodes = compared_nodes(c, row);
+    const struct nodes *nodes = compared_nodes(c);
     const struct str label = compared_label(c, row),
-                     name = nodes_string(nodes, nodes->list.items[c->rows.items[row].node].name);
+                     name = nodes_string(nodes, nodes->list.items[row].name);
     return pattern_matches(pattern, label) ||
            (name.len && name.len != label.len && pattern_matches(pattern, name));
 }
@@ -129,7 +129,7 @@ static bool check_rows(const struct check *check, struct error *err)
     const struct comparison *c = check->comparison;
     const struct rule *rule = &check->outcome->rule;
     AUTO_PATTERN struct pattern *pattern = NULL;
-    if (rule->pattern.len && !(pattern = pattern_create(rule->pattern, &c->strings, err)))
+    if (rule->pattern.len && !(pattern = pattern_create(rule->pattern, &c->set.nodes.strings, err)))
         return false;
     for (uint32_t row = 0; row < c->rows.len; row++) {
         const bool *present = c->rows.items[row].present;
@@ -142,23 +142,18 @@ static bool check_rows(const struct check *check, struct error *err)
                              : "every row is below nodefraction, so there is nothing to check");
 }
 
-static bool has_values(const struct profile *profile, uint32_t column)
-{
-    for (size_t i = 0; i < profile->samples.len; i++)
-        if (sample_values(profile, i)[column])
-            return true;
-    return false;
-}
-
 static bool check_can_trip(const struct comparison *c, const struct rule *rule, struct error *err)
 {
+    const struct view *view = &c->set.view;
     bool any_left = false, any_removed = false;
-    vec_for_each (run, &c->runs) {
-        if (!has_values(run->source.profile, run->view.column))
-            return fail(err, "%s is empty: it has no samples of %.*s", run->source.name,
-                        STR_ARG(view_string(&run->view, view_column(&run->view)->type)));
-        any_left |= has_values(&run->view.profile, run->view.column);
-        any_removed |= run->view.profile.samples.len != run->source.profile->samples.len;
+    for (int side = NEW; side >= OLD; side--) {
+        vec_for_each (run, &c->sides[side].runs) {
+            if (run->is_empty)
+                return fail(err, "%s is empty: it has no samples of %.*s", run->name,
+                            STR_ARG(view_string(view, view_column(view)->type)));
+            any_left |= !run->is_filtered_out;
+            any_removed |= run->is_filtered;
+        }
     }
     if (!any_left)
         return fail(err, "the filters leave no samples on either side");

@@ -4,19 +4,9 @@
 
 #include "profile/units.h"
 
-enum method {
-    METHOD_EXACT,
-    METHOD_PERIODIC, /* every sample adds `period` */
-    METHOD_COUNTED,  /* column `counts` has `period` times the samples that make up a value */
-    METHOD_THINNED,  /* one event in `period` was kept; `counts` estimates them all */
-    METHOD_HEAP,     /* one byte in `period` was picked, and with it its object */
-};
-
-struct model {
-    enum method method;
-    double period;
-    uint32_t counts, bytes; /* columns, or NO_INDEX */
-};
+/* A divisor that so many different values share is no accident, whatever its size. */
+enum { CONVINCING_VALUES = 16 };
+#define CONVINCING_ODDS 1000.0
 
 static struct str unit_of(const struct profile *p, uint32_t column)
 {
@@ -47,19 +37,19 @@ static bool counts_samples(const struct profile *p, uint32_t column)
 }
 
 /* Heap profiles give each number of objects just before their size. */
-static struct model heap_model(const struct profile *p, uint32_t column, double period)
+static struct sampling heap_model(const struct profile *p, uint32_t column, double period)
 {
     if (period <= 1)
-        return (struct model){METHOD_EXACT};
+        return (struct sampling){METHOD_EXACT};
     if (is_in(unit_of(p, column), DIMENSION_MEMORY)) {
         if (is_count(unit_of(p, column - 1)))
-            return (struct model){METHOD_HEAP, period, column - 1, column};
-        return (struct model){METHOD_PERIODIC,
-                              .period = period * unit_ratio(STR("bytes"), unit_of(p, column))};
+            return (struct sampling){METHOD_HEAP, period, column - 1, column};
+        return (struct sampling){METHOD_PERIODIC,
+                                 .period = period * unit_ratio(STR("bytes"), unit_of(p, column))};
     }
     if (is_in(unit_of(p, column + 1), DIMENSION_MEMORY))
-        return (struct model){METHOD_HEAP, period, column, column + 1};
-    return (struct model){METHOD_PERIODIC, .period = 1};
+        return (struct sampling){METHOD_HEAP, period, column, column + 1};
+    return (struct sampling){METHOD_PERIODIC, .period = 1};
 }
 
 /* perf counts the samples of all its events in one column. They are taken to be equally many. */
@@ -73,13 +63,13 @@ static double events_sharing_count(const struct profile *p, uint32_t column)
     return events;
 }
 
-static struct model model_of(const struct profile *p, uint32_t column)
+static struct sampling model_of(const struct profile *p, uint32_t column)
 {
     const struct str unit = unit_of(p, column),
                      period_unit = profile_string(p, p->period_type.unit);
     const double period = (double)p->period;
     if (counts_samples(p, column))
-        return (struct model){METHOD_PERIODIC, .period = 1};
+        return (struct sampling){METHOD_PERIODIC, .period = 1};
     if (is_in(period_unit, DIMENSION_MEMORY) && !counts_samples(p, column - 1))
         return heap_model(p, column, period * unit_ratio(period_unit, STR("bytes")));
     /* The nearest count before the column, or else the last one after it. */
@@ -87,15 +77,15 @@ static struct model model_of(const struct profile *p, uint32_t column)
     const uint32_t reach = is_in(unit, DIMENSION_MEMORY) ? MIN(column, 1) : width - 1;
     for (uint32_t back = 1; back <= reach; back++)
         if (counts_samples(p, (column + width - back) % width))
-            return (struct model){METHOD_COUNTED, events_sharing_count(p, column),
-                                  .counts = (column + width - back) % width};
+            return (struct sampling){METHOD_COUNTED, events_sharing_count(p, column),
+                                     .counts = (column + width - back) % width};
     if (is_in(unit, DIMENSION_TIME) && is_in(period_unit, DIMENSION_TIME) && period > 0)
-        return (struct model){METHOD_PERIODIC, .period = period * unit_ratio(period_unit, unit)};
+        return (struct sampling){METHOD_PERIODIC, .period = period * unit_ratio(period_unit, unit)};
     if (period > 1 && is_count(unit_of(p, 0)) && is_count(period_unit))
-        return (struct model){METHOD_THINNED, period, .counts = 0};
+        return (struct sampling){METHOD_THINNED, period, .counts = 0};
     if (period > 1 && str_equal(unit, period_unit))
-        return (struct model){METHOD_PERIODIC, .period = period};
-    return (struct model){METHOD_EXACT};
+        return (struct sampling){METHOD_PERIODIC, .period = period};
+    return (struct sampling){METHOD_EXACT};
 }
 
 static double true_value(const struct profile *p, size_t sample, uint32_t column)
@@ -104,74 +94,96 @@ static double true_value(const struct profile *p, size_t sample, uint32_t column
            (double)p->columns.items[column].denominator;
 }
 
-/* The variance of a sample's stored value, divided by that value. */
-static double sample_grain(const struct view *view, const struct model *model, double byte_size,
-                           size_t sample)
+/* The greatest common divisor of a column's values, and how much that says. */
+struct lattice {
+    uint64_t step, least;
+    size_t distinct; /* values, up to CONVINCING_VALUES */
+};
+
+static struct lattice lattice_of(const struct profile *p, uint32_t column)
 {
+    struct lattice lattice = {.least = UINT64_MAX};
+    CLEANUP(key_set_deinit) struct key_set seen = {0};
+    for (size_t i = 0; i < p->samples.len && lattice.step != 1; i++) {
+        uint64_t value = magnitude(sample_values(p, i)[column]);
+        if (!value)
+            continue;
+        lattice.least = MIN(lattice.least, value);
+        if (seen.keys.len < CONVINCING_VALUES)
+            key_set_add(&seen, value);
+        while (lattice.step) {
+            const uint64_t rest = value % lattice.step;
+            value = lattice.step;
+            lattice.step = rest;
+        }
+        lattice.step = value;
+    }
+    lattice.distinct = seen.keys.len;
+    return lattice;
+}
+
+/*
+ * Some headers are wrong: Pyroscope gives a period of a second to samples of 10 ms. Others are
+ * silent: Go multiplies a mutex profile's counts by the rate, and then says that the period is 1.
+ */
+static struct sampling corrected(struct sampling model, const struct profile *p, uint32_t column)
+{
+    const bool is_time = is_in(unit_of(p, column), DIMENSION_TIME);
+    if (model.method == METHOD_EXACT &&
+        str_is(profile_string(p, p->columns.items[0].type), "contentions")) {
+        const struct lattice counts = lattice_of(p, 0);
+        const double rate = (double)counts.step / (double)p->columns.items[0].denominator;
+        if (rate > 1 && pow(rate, (double)counts.distinct - 1) >= CONVINCING_ODDS)
+            return (struct sampling){METHOD_THINNED, rate, .counts = 0};
+    } else if (is_time && (model.method == METHOD_PERIODIC || model.method == METHOD_EXACT)) {
+        const struct lattice times = lattice_of(p, column);
+        const double step = (double)times.step / (double)p->columns.items[column].denominator;
+        const bool is_tick = times.step > 1 && times.step == times.least;
+        if (is_tick && (model.method == METHOD_EXACT ? times.distinct == CONVINCING_VALUES
+                                                     : step < model.period))
+            return (struct sampling){METHOD_PERIODIC, .period = step};
+    }
+    return model;
+}
+
+double sampling_grain(const struct sampling *s, const struct view *view, size_t sample)
+{
+    if (s->method == METHOD_EXACT || s->method == METHOD_PERIODIC)
+        return s->grain;
     const struct profile *p = &view->profile;
-    const double count = true_value(p, sample, model->counts);
+    const double count = true_value(p, sample, s->counts);
     const double each =
         (double)magnitude(sample_weight(view, sample).sum) / (count > 0 ? count : 1);
-    if (model->method != METHOD_HEAP)
-        return each * (model->period - (model->method == METHOD_THINNED));
+    if (s->method != METHOD_HEAP)
+        return each * (s->period - (s->method == METHOD_THINNED));
     /* An object is picked with chance 1 - exp(-size / period), and stands for the inverse. */
-    const double size = true_value(p, sample, model->bytes) * byte_size / (count > 0 ? count : 1);
-    return each / expm1(fmax(size, 1) / model->period);
+    const double size = true_value(p, sample, s->bytes) * s->byte_size / (count > 0 ? count : 1);
+    return each / expm1(fmax(size, 1) / s->period);
 }
 
-/* Sums the variances as stack_costs() sums values, by making them a profile's only column. */
-static void spread_over_stacks(struct sampling_error *error, const struct view *view,
-                               const double *variances, const struct stack_map *map,
-                               size_t id_count)
+static void measure_grain(struct sampling *s, const struct view *view)
 {
-    static const struct query plain;
-    AUTO_VIEW struct view shadow = {.query = &plain};
-    struct profile *p = &shadow.profile;
-    profile_init_view(p, &view->profile);
-    p->columns.len = 1;
-    vec_deinit(&p->values);
-    error->step = error->total * 0x1p-61;
-    for (size_t i = 0; i < p->samples.len; i++)
-        vec_push(&p->values, (int64_t)ceil(variances[i] / error->step));
-    error->variances = stack_costs(&shadow, map, id_count);
-}
-
-void sampling_error_init(struct sampling_error *error, const struct view *view,
-                         const struct stack_map *map, size_t id_count)
-{
-    const struct profile *p = &view->profile;
-    const struct model model = model_of(p, view->column);
-    *error = (struct sampling_error){0};
-    if (model.method == METHOD_EXACT)
-        return;
-    const bool periodic = model.method == METHOD_PERIODIC;
-    const double period = model.period * (double)view_column(view)->denominator;
-    const double byte_size = unit_ratio(unit_of(p, model.bytes), STR("bytes"));
-    AUTO_FREE double *variances = mem_alloc(p->samples.len, sizeof *variances);
-    double sum = 0, least = INFINITY, most = 0;
-    bool has_negatives = false;
-    for (size_t i = 0; i < p->samples.len; i++) {
-        const int64_t value = sample_weight(view, i).sum;
-        const double grain = periodic || !value ? period : sample_grain(view, &model, byte_size, i);
-        variances[i] = (double)magnitude(value) * grain;
-        error->total += variances[i];
-        sum += (double)magnitude(value);
-        has_negatives |= value < 0;
-        if (value)
-            least = MIN(least, grain), most = MAX(most, grain);
+    double variance = 0, sum = 0, least = INFINITY, most = 0;
+    for (size_t i = 0; i < view->profile.samples.len; i++) {
+        const double value = (double)magnitude(sample_weight(view, i).sum);
+        if (value == 0)
+            continue;
+        const double grain = sampling_grain(s, view, i);
+        variance += value * grain;
+        sum += value;
+        least = MIN(least, grain), most = MAX(most, grain);
     }
-    /* Only the ratio of two sides' grains is used, and on the heap the periods alone decide it. */
-    const bool uniform = model.method != METHOD_HEAP && least >= most && !has_negatives;
-    error->grain = periodic || model.method == METHOD_HEAP ? period
-                   : sum > 0                               ? error->total / sum
-                                                           : 0;
-    if (!uniform && error->total > 0x1p-900)
-        spread_over_stacks(error, view, variances, map, id_count);
-    else if (!uniform)
-        error->variances = mem_zeroed(id_count, sizeof *error->variances);
+    s->grain = sum > 0 ? variance / sum : 0;
+    s->is_uniform &= least >= most;
 }
 
-void sampling_error_deinit(struct sampling_error *error)
+void sampling_init(struct sampling *s, const struct view *view, const struct profile *source)
 {
-    free(error->variances);
+    *s = corrected(model_of(source, view->column), source, view->column);
+    s->byte_size = unit_ratio(unit_of(source, s->bytes), STR("bytes"));
+    s->is_uniform = s->method == METHOD_EXACT || (s->method != METHOD_HEAP && !view->has_negatives);
+    /* Only the ratio of two sides' grains is used, and on the heap the periods alone decide it. */
+    s->grain = s->period * (double)view_column(view)->denominator;
+    if (s->method == METHOD_COUNTED || s->method == METHOD_THINNED)
+        measure_grain(s, view);
 }

@@ -1,28 +1,27 @@
-/* How much a profile's values would vary from sampling alone, told from its types and period. */
+/* How much a profile's values would vary from sampling alone, told from its header and values. */
 #pragma once
 
-#include "query/stacks.h"
+#include "query/view.h"
 
-/* Variances, in the square of the values as they are stored. */
-struct sampling_error {
-    double grain; /* what one sample typically adds; 0 if the values are exact */
-    double total; /* of the sum of the view's samples */
-    /* By id, in steps of `step`. NULL if every sample adds `grain`, which then says it all. */
-    struct cost *variances;
-    double step;
+enum sampling_method {
+    METHOD_EXACT,
+    METHOD_PERIODIC, /* every sample adds `period` */
+    METHOD_COUNTED,  /* column `counts` has `period` times the samples that make up a value */
+    METHOD_THINNED,  /* one event in `period` was kept; `counts` estimates them all */
+    METHOD_HEAP,     /* one byte in `period` was picked, and with it its object */
 };
 
-void sampling_error_init(struct sampling_error *error, const struct view *view,
-                         const struct stack_map *map, size_t id_count);
-/* Accepts all zeros. */
-void sampling_error_deinit(struct sampling_error *error);
+struct sampling {
+    enum sampling_method method;
+    double period;
+    uint32_t counts, bytes; /* columns, or NO_INDEX */
+    double byte_size;       /* of the unit of `bytes` */
+    double grain;           /* what one sample typically adds to a stored value; 0 if exact */
+    bool is_uniform;        /* every sample adds just that, and none is negative */
+};
 
-/* The variance of an id's flat or cum, which is `value`. */
-static inline double sampling_variance(const struct sampling_error *error, uint32_t id, bool cum,
-                                       int64_t value)
-{
-    if (!error->variances)
-        return (double)magnitude(value) * error->grain;
-    const struct cost *cost = &error->variances[id];
-    return (double)(cum ? cost->cum : cost->flat).sum * error->step;
-}
+/* `source` is the profile that the view is of: all of its values are evidence. */
+void sampling_init(struct sampling *sampling, const struct view *view,
+                   const struct profile *source);
+/* The variance of a sample's stored value, divided by the magnitude of that value. */
+double sampling_grain(const struct sampling *sampling, const struct view *view, size_t sample);

@@ -4,8 +4,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void make_profile(struct profile *profile, int64_t value)
+static bool supply_run(void *context, int side, run_taker *take, void *taker, struct error *err)
 {
+    (void)context;
+    const int64_t value = side == OLD ? 1000 : 2000;
     AUTO_BUILDER struct builder b;
     builder_init(&b);
     builder_column(&b, STR("cpu"), STR("milliseconds"));
@@ -15,9 +17,8 @@ static void make_profile(struct profile *profile, int64_t value)
     const uint32_t location =
         builder_location(&b, (struct location){.mapping = NO_INDEX}, &line, 1);
     builder_append_sample(&b, &location, 1, 0, &value);
-    struct error err;
-    if (!builder_finish(&b, profile, &err))
-        abort();
+    AUTO_PROFILE struct profile profile = {0};
+    return builder_finish(&b, &profile, err) && take(taker, "run", &profile, err);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -26,13 +27,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct rule rule;
     if (!rule_parse(&rule, (struct str){(const char *)data, size}, &err))
         return 0;
-    AUTO_PROFILE struct profile old = {0}, new = {0};
-    make_profile(&old, 1000);
-    make_profile(&new, 2000);
-    const struct run_source sources[] = {{&old, "old", OLD}, {&new, "new", NEW}};
     const struct query query = {0};
     AUTO_COMPARISON struct comparison comparison;
-    if (!comparison_init(&comparison, sources, COUNT_OF(sources),
+    if (!comparison_init(&comparison, (struct run_supply){supply_run},
                          (struct compare_params){&query, .divide_by = 1}, &err))
         abort();
     CLEANUP(outcome_deinit) struct outcome outcome;

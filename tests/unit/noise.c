@@ -5,7 +5,7 @@
 #include "compare/rules.h"
 #include "profile/builder.h"
 
-enum { FUNCTIONS = 200, SAMPLES = 3000, TRIALS = 400, MAX_RUNS = 20 };
+enum { FUNCTIONS = 200, SAMPLES = 3000, TRIALS = 400, MAX_RUNS = 10 };
 enum { TICK_NANOS = 10000000, HEAP_PERIOD = 512 << 10 };
 
 #define CULPRIT_SHARE 0.05
@@ -101,24 +101,37 @@ static void simulate_run(const struct scenario *s, double slowdown, uint64_t *se
     CHECK(builder_finish(&b, profile, &err), "%s", err.message);
 }
 
+struct trial {
+    const struct scenario *scenario;
+    struct profile profiles[SIDES][MAX_RUNS];
+};
+
+static bool supply_runs(void *context, int side, run_taker *take, void *taker, struct error *err)
+{
+    const struct trial *trial = context;
+    for (unsigned run = 0; run < trial->scenario->runs[side]; run++) {
+        AUTO_PROFILE struct profile profile;
+        profile_init_view(&profile, &trial->profiles[side][run]);
+        if (!take(taker, "run", &profile, err))
+            return false;
+    }
+    return true;
+}
+
 /* Whether flat>10% trips: by any row for equal programs, and otherwise by the culprit. */
 static bool trips(const struct scenario *s, double slowdown, uint64_t *seed)
 {
-    struct profile profiles[MAX_RUNS];
-    struct run_source sources[MAX_RUNS];
-    const size_t count = s->runs[OLD] + s->runs[NEW];
-    for (size_t i = 0; i < count; i++) {
-        const int side = i < s->runs[OLD] ? OLD : NEW;
-        simulate_run(s, side == NEW ? slowdown : 1, seed, &profiles[i]);
-        sources[i] = (struct run_source){&profiles[i], "run", side};
-    }
+    struct trial trial = {s};
+    for (int side = 0; side < SIDES; side++)
+        for (unsigned run = 0; run < s->runs[side]; run++)
+            simulate_run(s, side == NEW ? slowdown : 1, seed, &trial.profiles[side][run]);
     const struct query query = {.sample_index = s->heap ? (char[]){"alloc_objects"} : NULL};
     const struct compare_params params = {&query, s->normalize, false, 1, s->heap ? 0 : 0.005};
     struct comparison comparison;
     struct rule rule;
     struct outcome outcome;
     struct error err;
-    CHECK(comparison_init(&comparison, sources, count, params, &err) &&
+    CHECK(comparison_init(&comparison, (struct run_supply){supply_runs, &trial}, params, &err) &&
               rule_parse(&rule, STR("flat>10%"), &err) &&
               outcome_init(&outcome, &comparison, rule, &err),
           "%s", err.message);
@@ -127,8 +140,9 @@ static bool trips(const struct scenario *s, double slowdown, uint64_t *seed)
         tripped |= slowdown == 1 || str_is(compared_label(&comparison, *row), "f0");
     outcome_deinit(&outcome);
     comparison_deinit(&comparison);
-    for (size_t i = 0; i < count; i++)
-        profile_deinit(&profiles[i]);
+    for (int side = 0; side < SIDES; side++)
+        for (unsigned run = 0; run < s->runs[side]; run++)
+            profile_deinit(&trial.profiles[side][run]);
     return tripped;
 }
 

@@ -6,36 +6,18 @@
 #include "encode/markdown.h"
 #include "util/task.h"
 
-struct sources {
-    VEC(struct run_source) list; /* it owns the profiles */
-    int side;                    /* the one that is being visited */
-    struct profile saved_diff;
+/* A run's taker, with its context. */
+struct recipient {
+    run_taker *take;
+    void *taker;
+    int side;
 };
 
-static void sources_deinit(struct sources *sources)
-{
-    vec_for_each (source, &sources->list) {
-        profile_deinit(source->profile);
-        free(source->profile);
-    }
-    vec_deinit(&sources->list);
-    profile_deinit(&sources->saved_diff);
-}
-
-static struct profile *add_source(struct sources *sources, const char *name, int side)
-{
-    struct profile *profile = mem_zeroed(1, sizeof *profile);
-    vec_push(&sources->list, (struct run_source){profile, name, side});
-    return profile;
-}
-
-static bool keep_run(void *context, const struct run *run, struct profile *profile,
+static bool pass_run(void *context, const struct run *run, struct profile *profile,
                      struct error *err)
 {
-    (void)err;
-    struct sources *sources = context;
-    *add_source(sources, run->name, sources->side) = profile_move(profile);
-    return true;
+    const struct recipient *to = context;
+    return to->take(to->taker, run->name, profile, err);
 }
 
 struct half {
@@ -53,36 +35,35 @@ static bool is_in_half(void *context, struct sample *sample, size_t index)
     return !half->base;
 }
 
-/* What -diff_base saved holds both sides: the old one's samples are labelled, and negated. */
-static bool split_saved_diff(struct sources *sources)
+#define NO_OLD_SIDE "compare needs an old side: give OLD and NEW, or set base or diff_base"
+
+/*
+ * What -diff_base saved holds both sides: the old one's samples are labelled, and negated. A lone
+ * run is held by the dataset, so a half may borrow from it.
+ */
+static bool pass_half(void *context, const struct run *run, struct profile *profile,
+                      struct error *err)
 {
-    struct run_source *only = sources->list.items;
-    sources->saved_diff = profile_move(only->profile);
-    struct profile *halves[SIDES] = {[NEW] = only->profile};
-    halves[OLD] = add_source(sources, only->name, OLD);
-    for (int side = 0; side < SIDES; side++) {
-        profile_init_view(halves[side], &sources->saved_diff);
-        profile_filter_samples(halves[side], is_in_half,
-                               &(struct half){&sources->saved_diff, side == OLD});
-        halves[side]->duration_nanos = 0; /* only their sum was saved */
+    const struct recipient *to = context;
+    profile_filter_samples(profile, is_in_half, &(struct half){profile, to->side == OLD});
+    profile->duration_nanos = 0; /* only their sum was saved */
+    if (to->side == OLD) {
+        if (!profile->samples.len)
+            return fail(err, NO_OLD_SIDE);
+        vec_for_each (value, &profile->values)
+            *value = *value == INT64_MIN ? INT64_MAX : -*value;
     }
-    vec_for_each (value, &halves[OLD]->values)
-        *value = *value == INT64_MIN ? INT64_MAX : -*value;
-    return halves[OLD]->samples.len;
+    return pass_run(context, run, profile, err);
 }
 
-static bool sources_init(struct sources *sources, const struct dataset *data, struct error *err)
+static bool supply_runs(void *context, int side, run_taker *take, void *taker, struct error *err)
 {
-    *sources = (struct sources){.side = NEW};
-    const bool has_base = data->base.runs.len;
-    if ((has_base || data->subject.runs.len == 1) &&
-        !side_visit(data, &data->subject, keep_run, sources, err))
-        return false;
-    sources->side = OLD;
-    if (has_base)
-        return side_visit(data, &data->base, keep_run, sources, err);
-    return (sources->list.len && split_saved_diff(sources)) ||
-           fail(err, "compare needs an old side: give OLD and NEW, or set base or diff_base");
+    const struct dataset *data = context;
+    struct recipient to = {take, taker, side};
+    if (data->base.runs.len)
+        return side_visit(data, side == OLD ? &data->base : &data->subject, pass_run, &to, err);
+    return data->subject.runs.len == 1 ? side_visit(data, &data->subject, pass_half, &to, err)
+                                       : fail(err, NO_OLD_SIDE);
 }
 
 static void findings_deinit(struct findings *f)
@@ -142,19 +123,6 @@ static void choose_rows(struct findings *f)
     }
 }
 
-/* A filter is worth a warning only if it matched in no run. */
-static void warn_unmatched(const struct comparison *c)
-{
-    vec_for_each (filter, &c->view->unmatched) {
-        size_t missed = 0;
-        vec_for_each (run, &c->runs)
-            vec_for_each (other, &run->view.unmatched)
-                missed += strcmp(*filter, *other) == 0;
-        if (missed >= c->runs.len)
-            warn_unmatched_filter(*filter);
-    }
-}
-
 /* For when the report does not reach the log of the job that fails, or has no room for prose. */
 static void tell_gate(const struct findings *f)
 {
@@ -176,19 +144,20 @@ bool write_compare(struct report *report, struct error *err)
     const struct options *o = report->options;
     const struct compare_params params = {&o->query, o->load.normalize, o->per_second, o->divide_by,
                                           o->trim ? o->nodefraction : 0};
-    CLEANUP(sources_deinit) struct sources sources;
+    const struct run_supply supply = {supply_runs, (void *)report->data};
     CLEANUP(findings_deinit)
     struct findings f = {report->data, o,
                          .measure = o->sort == SORT_CUM ? MEASURE_CUM : MEASURE_FLAT};
-    if (!sources_init(&sources, report->data, err) ||
-        !comparison_init(&f.comparison, sources.list.items, sources.list.len, params, err) ||
-        !report_notation(f.comparison.view, o, &f.notation, err) || !apply_rules(&f, err))
+    if (!comparison_init(&f.comparison, supply, params, err) ||
+        !report_notation(&f.comparison.set.view, o, &f.notation, err) || !apply_rules(&f, err))
         return false;
     if (o->format == FORMAT_MARKDOWN)
         f.notation = markdown_notation(f.notation);
     choose_rows(&f);
-    comparison_find_callers(&f.comparison, &f.shown, f.measure);
-    warn_unmatched(&f.comparison);
+    if (!comparison_find_callers(&f.comparison, &f.shown, f.measure, err))
+        return false;
+    vec_for_each (filter, &f.comparison.set.unmatched)
+        warn_unmatched_filter(*filter);
     writers[o->format](&f, report->out);
     if (o->output || o->format == FORMAT_CSV)
         tell_gate(&f);

@@ -15,7 +15,7 @@ static void write_change(struct json *json, const struct change *change)
 static void write_side(struct json *json, const char *key, const struct comparison *c, int side)
 {
     json_open(json, key, '{');
-    json_int(json, "runs", (int64_t)c->sides[side].runs);
+    json_int(json, "runs", (int64_t)c->sides[side].runs.len);
     json_number(json, "total", change_value(&c->total, side));
     json_number(json, "duration_nanos", c->sides[side].duration_nanos);
     json_close(json, '}');
@@ -58,7 +58,7 @@ void compare_write_json(const struct findings *f, struct out *out)
         [OMITTED_COUNT] = "nodecount",
     };
     const struct comparison *c = &f->comparison;
-    struct json json = data_begin(out, "compare", c->view);
+    struct json json = data_begin(out, "compare", &c->set.view);
     json_string(&json, "measure", str_of(measure_name(f->measure)));
     json_bool(&json, "per_second", c->params.per_second);
     json_bool(&json, "normalized", c->params.normalize);

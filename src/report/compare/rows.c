@@ -61,7 +61,7 @@ static void write_row(struct sheet *sheet, const struct findings *f, uint32_t ro
         [OLD_VALUE].number = change_value(change, OLD),
         [NEW_VALUE].number = change_value(change, NEW),
         [DIFFERENCE].number = growth,
-        [UNIT].text = view_string(c->view, view_column(c->view)->unit),
+        [UNIT].text = view_string(&c->set.view, view_column(&c->set.view)->unit),
         [PERCENT] = {.number = change_percent(change, growth), .instead = novelty},
         [BEYOND_NOISE].stored = change->beyond_noise,
         [VERDICT] = {.text = str_of(change_verdict(change)),
@@ -74,7 +74,7 @@ static void write_row(struct sheet *sheet, const struct findings *f, uint32_t ro
         cells[NAME].instead = sheet->format == FORMAT_TEXT ? "(total)" : "total";
     } else {
         const struct compared_row *compared = &c->rows.items[row];
-        place = node_place(compared_nodes(c, row), compared->node);
+        place = node_place(compared_nodes(c), row);
         cells[NAME] = (struct cell){.text = compared_label(c, row), .place = &place};
         if (compared->caller != NO_INDEX) {
             via = quantity_printf("%s via ",

@@ -33,7 +33,7 @@ static bool is_sampled(const struct comparison *c)
 
 const char *noise_source(const struct comparison *c)
 {
-    return c->runs.len > SIDES ? "runs" : is_sampled(c) ? "sampling" : "exact";
+    return compared_run_count(c) > SIDES ? "runs" : is_sampled(c) ? "sampling" : "exact";
 }
 
 bool durations_differ(const struct findings *f)
@@ -53,11 +53,11 @@ static void describe_side(const struct findings *f, int which, escaper *escape, 
     const struct notation nanos = notation_of(STR("ns"), STR(""));
     if (side->duration_nanos > 0)
         out_printf(out, " over %s", format_amount(&nanos, side->duration_nanos).text);
-    if (side->runs > 1) {
-        out_printf(out, ", the mean of %u runs\n", side->runs);
+    if (side->runs.len > 1) {
+        out_printf(out, ", the mean of %zu runs\n", side->runs.len);
     } else {
         out_puts(out, ", from ");
-        escape(out, str_of(side->name));
+        escape(out, str_of(side->runs.items->name));
         out_char(out, '\n');
     }
 }
@@ -66,14 +66,14 @@ void describe_sides(const struct findings *f, const char *bullet, escaper *escap
 {
     const struct comparison *c = &f->comparison;
     out_printf(out, "%sType: %s", bullet, c->params.query->mean ? "the mean of " : "");
-    escape(out, view_string(c->view, view_column(c->view)->type));
+    escape(out, view_string(&c->set.view, view_column(&c->set.view)->type));
     out_puts(out, c->params.normalize ? ", with each run scaled to the old total\n" : "\n");
     for (int side = 0; side < SIDES; side++) {
         out_puts(out, bullet);
         describe_side(f, side, escape, out);
     }
     out_printf(out, "%sNoise: %s\n", bullet,
-               c->runs.len > SIDES ? "the spread between runs"
+               compared_run_count(c) > SIDES ? "the spread between runs"
                : is_sampled(c) ? "sampling error only; several runs would show the machine's too"
                                : "none, as the profiles show no sign of sampling");
     if (durations_differ(f))
@@ -143,7 +143,8 @@ static void describe_blindness(const struct findings *f, const struct outcome *o
                                escaper *escape, struct out *out)
 {
     const uint32_t row = outcome->largest_blind;
-    out_puts(out, f->comparison.runs.len > SIDES ? "too few samples or runs" : "too few samples");
+    out_puts(out, compared_run_count(&f->comparison) > SIDES ? "too few samples or runs"
+                                                             : "too few samples");
     out_puts(out, " to detect the limit in ");
     if (outcome->checked > 1)
         out_printf(out, "%zu of %zu rows; in the largest, ", outcome->blind, outcome->checked);
