@@ -82,7 +82,16 @@ libcprof_a_SOURCES += \
 	src/input/stream/http.h \
 	src/input/stream/lines.c src/input/stream/lines.h \
 	src/input/stream/read_ahead.c \
-	src/input/stream/stream.c src/input/stream/stream.h
+	src/input/stream/stream.c src/input/stream/stream.h \
+	src/input/trace/events.h \
+	src/input/trace/generation.c src/input/trace/generation.h \
+	src/input/trace/goroutine.c src/input/trace/goroutine.h \
+	src/input/trace/ledger.c src/input/trace/ledger.h \
+	src/input/trace/shard.c src/input/trace/shard.h \
+	src/input/trace/steps.c src/input/trace/steps.h \
+	src/input/trace/tables.c src/input/trace/tables.h \
+	src/input/trace/tasks.c src/input/trace/tasks.h \
+	src/input/trace/trace.c
 
 libcprof_a_SOURCES += \
 	src/symbols/binary.c src/symbols/binary.h \

@@ -398,7 +398,7 @@ class AnyText(InputCase):
     def test_what_is_not_a_profile(self):
         otlp = encode((1, encode((1, encode((1, encode((1, b"service.name"))))))), (2, b"\0"))
         for content, words in [
-            (b"go 1.23 trace\0\0\0\1", "go tool trace"), ("\ufeff<!DOCTYPE html>", "HTML"),
+            (b"go 1.21 trace\0\0\0\1", "go tool trace"), ("\ufeff<!DOCTYPE html>", "HTML"),
             ("<HTML>502 7", "HTML"), (b"\x7fELF\2\1\1", "executable"), (b"FLR\0\0\2", "JFR"),
             (otlp, "OTLP"), ('{"resourceProfiles": []}', "OTLP"), ('{"error": 1}', "JSON"),
             (" \n", "empty"), ("not found\n", "not found"), ("a 1\rb 2\r", "carriage return"),

@@ -26,6 +26,7 @@ extern const struct format folded_diff_format;
 extern const struct format folded_format;
 extern const struct format go_count_format;
 extern const struct format go_dump_format;
+extern const struct format go_trace_format;
 extern const struct format heap_format;
 extern const struct format java_format;
 extern const struct format jemalloc_format;

@@ -16,6 +16,7 @@ static const struct {
     enum evidence evidence;
 } formats[] = {
     {&legacy_cpu_format, MAGIC_NUMBER}, {&perf_data_format, MAGIC_NUMBER},
+    {&go_trace_format, MAGIC_NUMBER},
 
     {&proto_format, BINARY_DATA},
 

@@ -69,8 +69,6 @@ const char *describe_other_binary(struct str head)
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
         if (str_starts_with(head, signatures[i].start))
             return signatures[i].description;
-    if (str_starts_with(head, STR("go 1.")) && str_find(str_take(head, 16), STR(" trace")))
-        return "this is a Go execution trace, not a profile; open it with 'go tool trace'";
     if (str_starts_with(str_drop(head, TAR_MAGIC_OFFSET), STR("ustar")) &&
         head.ptr[TAR_MAGIC_OFFSET - 1] == '\0')
         return "this is a tar archive; unpack it, and give cprof the directory";
