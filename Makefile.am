@@ -127,6 +127,7 @@ libcprof_a_SOURCES += \
 	src/query/edges.c src/query/edges.h \
 	src/query/filter_labels.c \
 	src/query/filter_names.c \
+	src/query/filter_rows.c \
 	src/query/filters.h \
 	src/query/graph.c src/query/graph.h \
 	src/query/graph_picture.c \
@@ -392,6 +393,7 @@ PYTHON_TESTS = \
 	tests/test_project.py \
 	tests/test_reading.py \
 	tests/test_reports.py \
+	tests/test_row_filters.py \
 	tests/test_server.py \
 	tests/test_shell.py \
 	tests/test_shell_terminal.py \

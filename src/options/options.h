@@ -43,6 +43,7 @@ enum option_type {
 enum option_meaning {
     MEANS_ANYTHING,
     MEANS_FUNCTIONS,  /* a filter: a pattern for functions */
+    MEANS_ROW,        /* a filter: the whole label of a row */
     MEANS_LABEL_TEST, /* a filter: [KEY=]TEST */
     MEANS_LABEL_KEYS, /* a filter: a pattern for the keys of labels, or a list of them */
     MEANS_SAMPLE_TYPE,
@@ -114,8 +115,8 @@ bool option_is_flag(const struct option *option, struct str name);
 
 static inline bool option_is_filter(const struct option *option)
 {
-    return option->means == MEANS_FUNCTIONS || option->means == MEANS_LABEL_TEST ||
-           option->means == MEANS_LABEL_KEYS;
+    return option->means == MEANS_FUNCTIONS || option->means == MEANS_ROW ||
+           option->means == MEANS_LABEL_TEST || option->means == MEANS_LABEL_KEYS;
 }
 
 static inline bool option_is_path(const struct option *option)

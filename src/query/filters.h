@@ -8,6 +8,8 @@
 void filter_drop_frames(struct view *view);
 /* tagroot and tagleaf. */
 MUST_CHECK bool filter_add_label_frames(struct view *view, struct error *err);
+/* focus_row, ignore_row and hide_row. */
+void filter_by_row(struct view *view);
 /* focus, ignore, hide and show. */
 MUST_CHECK bool filter_by_name(struct view *view, struct error *err);
 MUST_CHECK bool filter_show_from(struct view *view, struct error *err);

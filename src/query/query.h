@@ -18,9 +18,10 @@ struct query {
     bool mean, relative_percentages;
     char *unit; /* of the numbers in the frames that tagroot and tagleaf add */
 
-    /* Each list holds alternatives, but for tagfocus, whose entries must all hold. */
+    /* Each list holds alternatives, but the entries of tagfocus and focus_row must all hold. */
     string_list focus, ignore, hide, show, show_from, prune_from;
     string_list tagfocus, tagignore, tagshow, taghide;
+    string_list focus_row, ignore_row, hide_row; /* whole labels, not patterns */
     char *tagroot, *tagleaf;
     char *own; /* see ownership_init() */
     bool all_frames;

@@ -19,6 +19,7 @@ struct weighing {
     const struct view *view;
     const bool *matching; /* by location */
     struct weight weights[MAX_WORKERS];
+    bool any[MAX_WORKERS];
 };
 
 static void weigh_samples(void *context, unsigned worker, size_t begin, size_t end)
@@ -26,13 +27,18 @@ static void weigh_samples(void *context, unsigned worker, size_t begin, size_t e
     struct weighing *w = context;
     const struct profile *p = &w->view->profile;
     struct weight weight = {0};
+    bool any = false;
     for (size_t sample = begin; sample < end; sample++) {
         bool matches = false;
         for_each_frame (frame, p, &p->samples.items[sample])
             matches |= w->matching[*frame];
-        if (matches)
-            weight_add(&weight, sample_weight(w->view, sample));
+        if (!matches)
+            continue;
+        const struct weight part = sample_weight(w->view, sample);
+        weight_add(&weight, part);
+        any |= part.sum != 0;
     }
+    w->any[worker] |= any;
     weight_add(&w->weights[worker], weight);
 }
 
@@ -57,8 +63,10 @@ void search_init(struct search *search, const struct nodes *nodes, struct str te
     }
     struct weighing weighing = {nodes->view, .matching = matching};
     stack_pass(nodes->view, weigh_samples, &weighing);
-    for (size_t worker = 0; worker < MAX_WORKERS; worker++)
+    for (size_t worker = 0; worker < MAX_WORKERS; worker++) {
         weight_add(&search->weight, weighing.weights[worker]);
+        search->any |= weighing.any[worker];
+    }
 }
 
 void search_deinit(struct search *search)

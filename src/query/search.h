@@ -11,6 +11,7 @@
 struct search {
     bool *found;          /* for each node, whether any of its frames matches */
     struct weight weight; /* of the samples that hold a match, each counted once */
+    bool any; /* whether one of those has a value; in a diff, their sum may still be 0 */
 };
 
 #define AUTO_SEARCH CLEANUP(search_deinit)

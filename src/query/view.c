@@ -41,7 +41,13 @@ bool label_is_base(const struct profile *profile, const struct label *label)
            str_equal(profile_string(profile, label->text), STR("true"));
 }
 
-static bool measure_total(struct view *view, struct error *err)
+/* Sums of magnitudes, which may be too large for a weight. */
+struct magnitudes {
+    __int128_t sum, count, count_magnitudes, base_sum, base_count;
+    bool any_negative;
+};
+
+static struct magnitudes add_magnitudes(const struct view *view)
 {
     const struct profile *p = &view->profile;
     AUTO_FREE bool *is_base = mem_zeroed(p->label_sets.len, sizeof *is_base);
@@ -50,26 +56,43 @@ static bool measure_total(struct view *view, struct error *err)
             for_each_label (label, p, set)
                 is_base[set] |= label_is_base(p, label);
 
-    __int128_t sum = 0, count = 0, count_magnitudes = 0, base_sum = 0, base_count = 0;
-    int64_t signs = 0;
+    struct magnitudes m = {0};
     for (size_t i = 0; i < p->samples.len; i++) {
         const struct weight weight = sample_weight(view, i);
-        signs |= weight.sum;
-        sum += magnitude(weight.sum);
-        count += weight.count;
-        count_magnitudes += magnitude(weight.count);
+        m.any_negative |= weight.sum < 0;
+        m.sum += magnitude(weight.sum);
+        m.count += weight.count;
+        m.count_magnitudes += magnitude(weight.count);
         if (is_base[p->samples.items[i].labels]) {
-            base_sum += magnitude(weight.sum);
-            base_count += weight.count;
+            m.base_sum += magnitude(weight.sum);
+            m.base_count += weight.count;
         }
     }
-    if (sum > INT64_MAX || count_magnitudes > INT64_MAX)
+    return m;
+}
+
+static int64_t total_of(const struct view *view, const struct magnitudes *m, bool of_base)
+{
+    return weight_value(view, of_base
+                                  ? (struct weight){(int64_t)m->base_sum, (int64_t)m->base_count}
+                                  : (struct weight){(int64_t)m->sum, (int64_t)m->count});
+}
+
+static bool measure_total(struct view *view, struct error *err)
+{
+    const struct magnitudes m = add_magnitudes(view);
+    if (m.sum > INT64_MAX || m.count_magnitudes > INT64_MAX)
         return fail(err, OVERFLOW_FAULT);
-    view->has_negatives = signs < 0;
-    view->total =
-        weight_value(view, base_sum ? (struct weight){(int64_t)base_sum, (int64_t)base_count}
-                                    : (struct weight){(int64_t)sum, (int64_t)count});
+    view->has_negatives = m.any_negative;
+    view->of_base |= m.base_sum != 0;
+    view->total = total_of(view, &m, m.base_sum != 0);
     return true;
+}
+
+int64_t view_kept(const struct view *view)
+{
+    const struct magnitudes m = add_magnitudes(view);
+    return total_of(view, &m, view->of_base);
 }
 
 static void collect_label_units(struct view *view)
@@ -99,11 +122,14 @@ bool view_init(struct view *view, const struct profile *profile, const struct qu
     if (!column_choose(profile, query->sample_index, &view->column, err) ||
         !measure_total(view, err))
         return false;
+    view->whole = view->total;
     collect_label_units(view);
     if (!query->all_frames)
         filter_drop_frames(view);
-    if (!filter_add_label_frames(view, err) || !filter_by_name(view, err) ||
-        !filter_show_from(view, err) || !filter_by_label(view, err) ||
+    if (!filter_add_label_frames(view, err))
+        return false;
+    filter_by_row(view);
+    if (!filter_by_name(view, err) || !filter_show_from(view, err) || !filter_by_label(view, err) ||
         (query->relative_percentages && !measure_total(view, err)) ||
         !filter_label_keys(view, err) || !filter_prune_from(view, err) ||
         !filter_own(view, profile, err))

@@ -18,6 +18,8 @@ struct view {
      * No sum over distinct samples can overflow, because that sum did not.
      */
     int64_t total;
+    int64_t whole; /* that before the filters, which differs under -relative_percentages */
+    bool of_base;  /* whether those are sums of the base's samples */
     bool has_negatives;
     VEC(const char *) unmatched; /* the names of the filters that matched nothing */
     struct key_set unit_keys;    /* keys of numeric labels, and for each the first unit given */
@@ -31,6 +33,9 @@ MUST_CHECK bool view_init(struct view *view, const struct profile *profile,
                           const struct query *query, struct error *err);
 /* Accepts all zeros. */
 void view_deinit(struct view *view);
+
+/* What the filters have left of `whole`. */
+int64_t view_kept(const struct view *view);
 
 /* The column that a name or a number picks; NULL or "" picks the profile's default. */
 MUST_CHECK bool column_choose(const struct profile *profile, const char *sample_index,

@@ -98,18 +98,21 @@ static void write_filter(struct out *out, const char *name, const char *value, b
 
 void legend_filters(const struct options *options, struct out *out)
 {
-    static const char *const names[] = {"focus",    "ignore",    "hide",    "show",    "show_from",
-                                        "tagfocus", "tagignore", "tagshow", "taghide", "own"};
+    static const char *const names[] = {
+        "focus",   "ignore",  "hide",      "show",       "show_from", "tagfocus", "tagignore",
+        "tagshow", "taghide", "focus_row", "ignore_row", "hide_row",  "own"};
     bool first = true;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        /* Its entries are not alternatives, so '|' would misdescribe them. */
-        if (strcmp(names[i], "tagfocus") == 0) {
-            vec_for_each (test, &options->query.tagfocus)
-                write_filter(out, names[i], *test, &first);
+        const struct option *option = option_find(str_of(names[i]));
+        /* These entries are not the alternatives of a pattern, so '|' would misdescribe them. */
+        if (option->means == MEANS_ROW || strcmp(names[i], "tagfocus") == 0) {
+            const string_list *entries = (const void *)((const char *)options + option->offset);
+            vec_for_each (entry, entries)
+                write_filter(out, names[i], *entry, &first);
             continue;
         }
         AUTO_OUT struct out value = {0};
-        option_format(options, option_find(str_of(names[i])), &value);
+        option_format(options, option, &value);
         if (value.len)
             write_filter(out, names[i], out_contents(&value).ptr, &first);
     }

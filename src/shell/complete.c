@@ -139,6 +139,7 @@ static void offer_values(struct completer *c, const struct option *option, struc
     c->is_file = option_is_path(option);
     switch (option->means) {
     case MEANS_FUNCTIONS:
+    case MEANS_ROW:
         offer_functions(c);
         break;
     case MEANS_LABEL_TEST:
