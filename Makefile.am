@@ -39,6 +39,7 @@ libcprof_a_SOURCES += \
 	src/profile/builder.c src/profile/builder.h \
 	src/profile/fields.h \
 	src/profile/import.h \
+	src/profile/jit_names.c src/profile/jit_names.h \
 	src/profile/merge.c src/profile/merge.h \
 	src/profile/merge_header.c \
 	src/profile/merge_samples.c \
@@ -73,6 +74,8 @@ libcprof_a_SOURCES += \
 	src/input/not_profiles.c \
 	src/input/perf/data.c \
 	src/input/perf/line.c src/input/perf/line.h \
+	src/input/perf/names.c src/input/perf/names.h \
+	src/input/perf/samples.c src/input/perf/samples.h \
 	src/input/perf/script.c \
 	src/input/proto/link.c \
 	src/input/proto/proto.c src/input/proto/proto.h \
@@ -389,6 +392,7 @@ PYTHON_TESTS = \
 	tests/test_native_names.py \
 	tests/test_native_symbols.py \
 	tests/test_own.py \
+	tests/test_perf_text.py \
 	tests/test_pprof_output.py \
 	tests/test_project.py \
 	tests/test_reading.py \

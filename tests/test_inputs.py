@@ -153,7 +153,7 @@ class Perf(InputCase):
                 self.assertEqual(self.rows(file), {"f": ("6", "6")})
 
     def test_the_default_event_does_not_depend_on_which_came_first(self):
-        for events in (["cycles:u", "branches", "page-faults"], ["cpu_core/cycles/", "bus-cycles"],
+        for events in (["cycles:u", "branches", "page-faults"], ["cpu/cycles/", "bus-cycles"],
                        ["task-clock", "cs"], ["branches", "instructions"]):
             for order in itertools.permutations(events):
                 file = self.save("".join(f"w 7 1.5: 3 {e}:\n\t12 f (/x)\n\n" for e in order))

@@ -192,6 +192,7 @@ bool perf_parse_frame(struct str text, struct perf_frame *frame)
     if (!scan(&text, "%x", &frame->address) || (text.len && !is_blank(*text.ptr)))
         return false;
     frame->object = take_object(&text);
+    frame->has_object = frame->object.len > 0;
     frame->symbol = without_offset(str_trim(text));
     frame->inlined = str_is(frame->object, "inlined");
     if (frame->inlined || str_is(frame->object, "[unknown]"))

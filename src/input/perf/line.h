@@ -16,6 +16,7 @@ struct perf_header {
 struct perf_frame {
     uint64_t address;
     struct str symbol, object; /* empty if unknown */
+    bool has_object;           /* even if it is unknown */
     bool inlined;              /* into the next frame */
 };
 

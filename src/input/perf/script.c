@@ -10,11 +10,9 @@
  */
 #include "input/format.h"
 #include "input/legacy/memory_map.h"
-#include "input/perf/line.h"
-#include "util/path.h"
-
-/* Each sample has a value for each event, so more would cost memory out of proportion. */
-enum { MAX_EVENTS = 255 };
+#include "input/perf/names.h"
+#include "input/perf/samples.h"
+#include "util/out.h"
 
 struct frame {
     uint64_t address;
@@ -26,23 +24,22 @@ struct frame {
 
 struct perf {
     struct builder *builder;
+    struct perf_samples samples;
     struct pool frame_texts, thread_texts;
     VEC(struct frame) known_frames; /* by the id of the text, less one */
     index_vec thread_labels;        /* by the id of the text */
-    struct key_set objects, events; /* the names of mappings, and of columns after the first */
+    struct key_set objects;         /* the names of the mappings */
     bool has_times, has_events;     /* whether any header so far had them */
+    bool has_objects;               /* whether any frame so far had one */
     bool has_tabs;                  /* whether a call graph so far was indented with them */
-    int64_t first_nanos, last_nanos;
-    struct out comment; /* the line before, if it started with '#' */
+    struct out comment;             /* the line before, if it started with '#' */
 
     /* The sample at hand. */
     enum { NO_SAMPLE, HEADER_ALONE, HEADER_WITH_FRAME, CALL_GRAPH, HEADLESS_CALL_GRAPH } state;
-    uint32_t labels, column;
-    int64_t period;
+    struct perf_sample sample;
     VEC(struct frame) frames;
     VEC(struct line) lines;
     index_vec stack;
-    int64_t values[1 + MAX_EVENTS];
 };
 
 /* perf has done what can be done about names, so the mapping says that it needs no more. */
@@ -55,15 +52,6 @@ static uint32_t mapping_of(struct perf *p, struct str object)
         vec_push(&profile->mappings,
                  (struct mapping){.limit = UINT64_MAX, .file = file, .has_functions = true});
     return index;
-}
-
-static uint32_t function_of(struct perf *p, const struct perf_frame *frame)
-{
-    if (frame->symbol.len)
-        return printed_function(p->builder, frame->symbol, STR(""));
-    const struct str object = frame->object.len ? path_base(frame->object) : STR("unknown");
-    AUTO_FREE char *name = mem_printf(object.ptr[0] == '[' ? "%.*s" : "[%.*s]", STR_ARG(object));
-    return printed_function(p->builder, str_of(name), STR(""));
 }
 
 static uint32_t locate(struct perf *p, const struct frame *frame, const struct line *lines,
@@ -80,8 +68,11 @@ static bool push_frame(struct perf *p, struct str text)
         struct perf_frame parsed;
         if (!perf_parse_frame(text, &parsed))
             return false;
-        struct frame frame = {parsed.address, .line.function = function_of(p, &parsed),
-                              .mapping = mapping_of(p, parsed.object), .inlined = parsed.inlined};
+        struct frame frame = {.address = parsed.address,
+                              .line = perf_frame_line(p->builder, &parsed),
+                              .mapping = mapping_of(p, parsed.object),
+                              .inlined = parsed.inlined};
+        p->has_objects |= parsed.has_object;
         frame.location = frame.inlined ? NO_INDEX : locate(p, &frame, &frame.line, 1);
         vec_push(&p->known_frames, frame);
     }
@@ -122,11 +113,9 @@ static void end_sample(struct perf *p)
         vec_push(&p->stack, locate(p, frame, p->lines.items, p->lines.len));
         p->lines.len = 0;
     }
-    p->values[p->column] = p->period;
-    p->values[0] = 1;
-    builder_merge_sample(p->builder, p->stack.items, p->stack.len, p->labels, p->values);
-    p->values[p->column] = 0;
-    p->frames.len = p->labels = p->column = 0;
+    perf_samples_add(&p->samples, p->stack.items, p->stack.len, p->sample);
+    p->sample = (struct perf_sample){.nanos = -1};
+    p->frames.len = 0;
     p->state = NO_SAMPLE;
 }
 
@@ -135,37 +124,10 @@ static uint32_t labels_of(struct perf *p, struct str thread)
     const string_id id = pool_intern(&p->thread_texts, thread);
     if (likely(id < p->thread_labels.len))
         return p->thread_labels.items[id];
-    static const char *const keys[] = {"command", "pid", "tid"};
-    struct str texts[COUNT_OF(keys)];
-    perf_split_thread(thread, &texts[0], &texts[1], &texts[2]);
-    struct label labels[COUNT_OF(keys)];
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (texts[i].len)
-            labels[count++] = (struct label){.key = builder_string(p->builder, str_of(keys[i])),
-                                             .text = builder_string(p->builder, texts[i])};
-    vec_push(&p->thread_labels, builder_label_set(p->builder, labels, count));
+    struct str command, pid, tid;
+    perf_split_thread(thread, &command, &pid, &tid);
+    vec_push(&p->thread_labels, perf_samples_labels(&p->samples, command, pid, tid));
     return vec_last(&p->thread_labels);
-}
-
-static bool is_clock(struct str event)
-{
-    return str_starts_with(event, STR("cpu-clock")) || str_starts_with(event, STR("task-clock"));
-}
-
-/* An event can first appear anywhere, and then the samples so far get a zero for it. */
-static void add_column(struct builder *builder, struct str event, bool has_period)
-{
-    struct profile *profile = &builder->profile;
-    const size_t width = profile->columns.len;
-    builder_column(builder, event,
-                   is_clock(event) && has_period ? STR("nanoseconds") : STR("count"));
-    vec_extend(&profile->values, profile->samples.len);
-    for (size_t i = profile->samples.len; i--;) {
-        int64_t *row = sample_values(profile, i);
-        memmove(row, profile->values.items + i * width, width * sizeof *row);
-        row[width] = 0;
-    }
 }
 
 static bool choose_column(struct perf *p, const struct perf_header *header, struct error *err)
@@ -173,14 +135,8 @@ static bool choose_column(struct perf *p, const struct perf_header *header, stru
     if (!header->event.len && header->period < 0)
         return true;
     const struct str event = header->event.len ? header->event : STR("period");
-    p->period = header->period < 0 ? 1 : header->period;
-    const uint32_t column = 1 + key_set_add(&p->events, builder_string(p->builder, event));
-    if (column > MAX_EVENTS)
-        return fail(err, "there are more events than the limit of %d", MAX_EVENTS);
-    if (column == p->builder->profile.columns.len)
-        add_column(p->builder, event, header->period >= 0);
-    p->column = column;
-    return true;
+    p->sample.period = header->period < 0 ? 1 : header->period;
+    return perf_samples_column(&p->samples, event, header->period >= 0, &p->sample.column, err);
 }
 
 static bool read_header(struct perf *p, const struct lines *lines, struct error *err)
@@ -195,12 +151,9 @@ static bool read_header(struct perf *p, const struct lines *lines, struct error 
     if (p->has_times ? header.nanos < 0 : p->has_events && !header.event.len)
         return lines_reject(lines, "a sample or a frame from 'perf script'", err);
     p->has_events |= header.event.len > 0;
-    if (header.nanos >= 0) {
-        p->first_nanos = p->has_times ? MIN(p->first_nanos, header.nanos) : header.nanos;
-        p->last_nanos = MAX(p->last_nanos, header.nanos);
-        p->has_times = true;
-    }
-    p->labels = labels_of(p, skip_blanks(header.thread));
+    p->has_times |= header.nanos >= 0;
+    p->sample.nanos = header.nanos;
+    p->sample.labels = labels_of(p, skip_blanks(header.thread));
     p->state = header.frame.len ? HEADER_WITH_FRAME : HEADER_ALONE;
     if (header.frame.len && !push_frame(p, header.frame))
         return lines_reject(lines, "'address symbol (object)' at the end", err);
@@ -257,29 +210,29 @@ static bool read_line(struct perf *p, const struct lines *lines, struct error *e
            lines_reject(lines, "'address symbol (object)'", err);
 }
 
-/* Cycles that were stalled, or of a bus, are no measure of time spent. */
-static bool measures_time(struct str event)
+static bool is_whole_frame(const struct perf *p, struct str text)
 {
-    const char *slash = memchr(event.ptr, '/', event.len); /* as in "cpu_core/cycles/" */
-    event = slash ? str_between(slash + 1, str_end(event)) : event;
-    return is_clock(event) || str_starts_with(event, STR("cycles")) ||
-           str_starts_with(event, STR("cpu-cycles"));
+    struct perf_frame frame;
+    return perf_parse_frame(text, &frame) && (frame.has_object || !p->has_objects);
 }
 
-/* The order in which events first appear is chance, so it must not decide what a gate checks. */
-static void choose_default_event(struct perf *p)
+/*
+ * An editor may drop the last line break, so a last line without one is taken for half a line only
+ * if it lacks what the others have. Leaves out the sample that such a line belongs to.
+ */
+static bool drop_half_line(struct perf *p, struct str line)
 {
-    struct profile *profile = &p->builder->profile;
-    if (p->events.keys.len < 2)
-        return;
-    struct str best = STR("");
-    for (uint32_t column = 1; column < profile->columns.len; column++) {
-        const string_id type = profile->columns.items[column].type;
-        const struct str event = profile_string(profile, type);
-        const int order = COMPARE(measures_time(event), measures_time(best));
-        if (!best.len || order > 0 || (!order && str_compare(event, best) < 0))
-            best = event, profile->default_column = type;
+    if (is_in_call_graph(p, line)) {
+        if (is_whole_frame(p, skip_blanks(line)))
+            return false;
+        p->state = NO_SAMPLE;
+        return true;
     }
+    const struct perf_header header = perf_parse_header(line);
+    if (line.ptr[0] == '#' || header.is_record || perf_is_annotation(line) ||
+        (header.nanos < 0 && perf_parse_source(line, &(struct str){0}, &(int64_t){0}, &(bool){0})))
+        return false;
+    return p->known_frames.len && !is_whole_frame(p, header.frame);
 }
 
 static void perf_deinit(struct perf *p)
@@ -290,7 +243,7 @@ static void perf_deinit(struct perf *p)
     vec_deinit(&p->known_frames);
     vec_deinit(&p->thread_labels);
     key_set_deinit(&p->objects);
-    key_set_deinit(&p->events);
+    perf_samples_deinit(&p->samples);
     vec_deinit(&p->frames);
     vec_deinit(&p->lines);
     vec_deinit(&p->stack);
@@ -298,18 +251,22 @@ static void perf_deinit(struct perf *p)
 
 static bool read_script(struct stream *stream, struct builder *builder, struct error *err)
 {
-    CLEANUP(perf_deinit) struct perf p = {.builder = builder};
+    CLEANUP(perf_deinit) struct perf p = {.builder = builder, .sample.nanos = -1};
+    perf_samples_init(&p.samples, builder);
     pool_init(&p.frame_texts);
     pool_init(&p.thread_texts);
     vec_push(&p.thread_labels, 0);
-    builder_column(builder, STR("samples"), STR("count"));
-    builder_period(builder, STR("samples"), STR("count"), 1);
-    for (struct lines lines = {.stream = stream}; lines_next(&lines);)
-        if (!read_line(&p, &lines, err))
+    for (struct lines lines = {.stream = stream}; lines_next(&lines);) {
+        if (unlikely(lines.unfinished) && lines.line.len && drop_half_line(&p, lines.line))
+            builder_cut_short(builder, "it ends in the middle of line %ju",
+                              (uintmax_t)lines.number);
+        else if (!read_line(&p, &lines, err))
             return false;
+    }
     end_sample(&p);
-    builder->profile.duration_nanos = p.last_nanos - p.first_nanos;
-    choose_default_event(&p);
+    if (builder->profile.is_cut_short && !builder->profile.samples.len)
+        return fail(err, "the file is cut short in its first sample");
+    perf_samples_finish(&p.samples);
     mappings_choose_main(&builder->profile);
     return true;
 }
@@ -324,8 +281,8 @@ static bool may_be_folded(struct str line)
 static bool is_indented_frame(struct str line)
 {
     struct perf_frame frame;
-    return str_starts_with(line, STR("\t")) && perf_parse_frame(line, &frame) &&
-           !may_be_folded(line);
+    return is_blank(line.ptr[0]) && perf_parse_frame(line, &frame) &&
+           (line.ptr[0] == '\t' || frame.has_object) && !may_be_folded(line);
 }
 
 static bool recognizes_script(struct str head)
@@ -339,7 +296,7 @@ static bool recognizes_script(struct str head)
     if (str_find(header.thread, STR(";")) && may_be_folded(line))
         return false;
     return has_preamble || fields >= 2 || header.is_record ||
-           (header.frame.len && !may_be_folded(line)) || is_indented_frame(line) ||
+           (header.frame.len && !may_be_folded(line)) || (line.len && is_indented_frame(line)) ||
            (head_next_line(&head, &next) && is_indented_frame(next));
 }
 

@@ -1,0 +1,18 @@
+/* The names that programs give their generated code, in /tmp/perf-PID.map. */
+#pragma once
+
+#include "util/out.h"
+
+struct jit_name {
+    struct str function, file;
+    int32_t line; /* on which the function starts, or 0 */
+};
+
+/* Whether this is the path of such a map. */
+bool is_jit_map(struct str path);
+
+/*
+ * Takes apart the names of Node.js, Python and Java, so that a function is one row however often it
+ * was compiled. Any other name stays whole. The result may live in the memory buffer `scratch`.
+ */
+struct jit_name jit_name_parse(struct str text, struct out *scratch);
