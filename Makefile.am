@@ -101,11 +101,14 @@ libcprof_a_SOURCES += \
 	src/symbols/call_sites.c src/symbols/call_sites.h \
 	src/symbols/debug_info.h \
 	src/symbols/demangle.c src/symbols/demangle.h \
+	src/symbols/dwarf_names.h \
+	src/symbols/dwarf_package.h \
 	src/symbols/dwarf_sections.h \
 	src/symbols/elf_file.h \
 	src/symbols/frames.c src/symbols/frames.h \
 	src/symbols/go_table.c src/symbols/go_table.h \
 	src/symbols/objdump.c src/symbols/objdump.h \
+	src/symbols/replaced.c src/symbols/replaced.h \
 	src/symbols/resolve.c src/symbols/resolve.h \
 	src/symbols/search.c src/symbols/search.h \
 	src/symbols/source/comments.c \
@@ -270,8 +273,8 @@ else
 libcprof_a_SOURCES += src/input/json/v8_json_missing.c
 endif
 if WITH_ELFUTILS
-libcprof_a_SOURCES += src/symbols/debug_info.c src/symbols/dwarf_sections.c \
-	src/symbols/elf_file.c
+libcprof_a_SOURCES += src/symbols/debug_info.c src/symbols/dwarf_names.c \
+	src/symbols/dwarf_package.c src/symbols/dwarf_sections.c src/symbols/elf_file.c
 else
 libcprof_a_SOURCES += src/symbols/elfutils_missing.c
 endif
@@ -391,6 +394,7 @@ PYTHON_TESTS = \
 	tests/test_native_listings.py \
 	tests/test_native_names.py \
 	tests/test_native_symbols.py \
+	tests/test_native_trust.py \
 	tests/test_own.py \
 	tests/test_perf_text.py \
 	tests/test_pprof_output.py \

@@ -105,7 +105,9 @@ static bool read_run(const struct reader *reader, const struct run *run, struct 
     if (ok)
         warnings_repeat(&reading.warnings, run->name);
     string_list_deinit(&reading.warnings);
-    return (ok && (remote || symbols_locate(profile, &reader->symbols, err))) ||
+    struct symbol_options symbols = reader->symbols;
+    symbols.written = run->modified;
+    return (ok && (remote || symbols_locate(profile, &symbols, err))) ||
            fail_within(err, "%s", run->name);
 }
 

@@ -15,7 +15,7 @@ struct str name_for_graph(struct str name, struct out *scratch);
 /* For -short_names: without Go import paths, and with "[...]" for an instantiation's shapes. */
 struct str name_shortened(struct str name, struct out *scratch);
 
-/* The Go or Java package, Rust crate or C++ namespace; or else the file's folder; or else empty. */
+/* The Go or Java package, Rust crate or C++ namespace; or else the file's folder, or the file. */
 struct str name_package(struct str name, struct str file);
 
 /*

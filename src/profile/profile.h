@@ -29,6 +29,7 @@ struct mapping {
     uint64_t id, start, limit, offset;
     string_id file, build_id;
     bool has_functions, has_filenames, has_line_numbers, has_inline_frames;
+    uint64_t inode; /* of the file, if a memory map gave it; otherwise 0 */
 };
 
 struct function {

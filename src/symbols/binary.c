@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "symbols/debug_info.h"
+#include "symbols/replaced.h"
 #include "symbols/search.h"
 
 enum { SMALL_PAGE = 4 << 10, LARGEST_PAGE = 64 << 10, KERNEL_ALIGNMENT = 2 << 20 };
@@ -11,6 +12,10 @@ static struct elf_file *open_recorded(const char *path, const char *build_id, st
 {
     if (!path[0]) {
         error_set(err, "the profile does not name its binary");
+        return NULL;
+    }
+    if (str_ends_with(str_of(path), STR(REPLACED_MARK))) {
+        error_set(err, "%.*s " REPLACED_REASON, (int)(strlen(path) - strlen(REPLACED_MARK)), path);
         return NULL;
     }
     struct elf_file *file = elf_file_create(path, err);
@@ -206,8 +211,10 @@ static void name_from_symbols(const struct binary *binary, struct frame_table *t
         if (!stack->count)
             continue;
         struct frame *outermost = &table->frames.items[stack->first + stack->count - 1];
-        if (symbol && (outranks_dwarf(symbol) || !outermost->function))
+        if (symbol && (outranks_dwarf(symbol) || !outermost->function)) {
             outermost->function = pool_intern(&table->strings, symbol->name);
+            outermost->readable = false;
+        }
         if (!outermost->function)
             stack->count = 0;
     }
@@ -222,6 +229,8 @@ bool binary_find_frames(const struct binary *binary, struct frame_table *table, 
     if (!names_only && described->type != ET_REL && elf_file_has_dwarf(described))
         ok = debug_info_find_frames(described, table, err) ||
              fail_within(err, "%s", described->path);
+    else if (binary->go.problem)
+        ok = names_only || fail(err, "%s: %s", binary->file->path, binary->go.problem);
     if (!names_only)
         go_table_find_frames(&binary->go, table);
     name_from_symbols(binary, table);

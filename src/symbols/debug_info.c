@@ -8,6 +8,8 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include "symbols/dwarf_names.h"
+#include "symbols/dwarf_package.h"
 #include "symbols/dwarf_sections.h"
 #include "util/os/dynlib.h"
 #include "util/os/parallel.h"
@@ -18,6 +20,7 @@
     F(dwarf_attr) F(dwarf_attr_integrate) F(dwarf_begin_elf) F(dwarf_child) F(dwarf_cu_info)       \
     F(dwarf_end) F(dwarf_errmsg) F(dwarf_filesrc) F(dwarf_formstring) F(dwarf_formudata)           \
     F(dwarf_getsrc_die) F(dwarf_getsrcfiles) F(dwarf_linecol) F(dwarf_lineno) F(dwarf_linesrc)     \
+    F(dwarf_hasattr) F(dwarf_lowpc)                                                                \
     F(dwarf_next_unit) F(dwarf_offdie) F(dwarf_ranges) F(dwarf_siblingof) F(dwarf_tag)
 /* clang-format on */
 DYNLIB(libdw, "libdw.so.1", "libdw1", LIBDW_FUNCTIONS);
@@ -35,6 +38,7 @@ struct scope {
     int32_t start_line;
     uint32_t caller; /* the scope that it is inlined into, or NO_INDEX */
     struct position call;
+    bool readable;
 };
 
 /* An address that lies in a unit. */
@@ -50,11 +54,13 @@ struct unit {
     const char *directory;
     VEC(struct hit) hits; /* ascending */
     VEC(struct scope) scopes;
+    struct dwarf_names names;
     const char *fault;
 };
 
 struct search {
     const struct frame_table *table;
+    const struct elf_file *file, *package;
     VEC(struct unit) units;
     Dwarf *handles[MAX_WORKERS];
 };
@@ -62,6 +68,7 @@ struct search {
 struct walk {
     struct unit *unit;
     Dwarf_Files *files;
+    Dwarf_Addr base; /* of the lists of ranges, if libdw cannot know it */
     bool everywhere; /* also look inside types, and inside functions that hold no address */
 };
 
@@ -70,12 +77,16 @@ struct range {
     ptrdiff_t next;
 };
 
-static bool next_range(Dwarf_Die *die, struct range *r)
+static bool next_range(Dwarf_Die *die, Dwarf_Addr base, struct range *r)
 {
     /* Linkers move the code that they discard to address 0. */
-    do
+    do {
         r->next = libdw.dwarf_ranges(die, r->next, &r->base, &r->low, &r->high);
-    while (r->next > 0 && r->low == 0);
+        if (base && !r->base && libdw.dwarf_hasattr(die, DW_AT_ranges)) {
+            r->low += base;
+            r->high += base;
+        }
+    } while (r->next > 0 && r->low == 0);
     return r->next > 0;
 }
 
@@ -95,10 +106,13 @@ static int32_t number_of(Dwarf_Attribute *attribute, int32_t absent)
 
 static struct scope read_scope(const struct walk *walk, Dwarf_Die *die, uint32_t caller)
 {
-    static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
-    struct scope scope = {.caller = caller};
-    for (size_t i = 0; i < COUNT_OF(names) && !scope.name; i++)
-        scope.name = inherited_text(die, names[i]);
+    struct scope scope = {inherited_text(die, DW_AT_linkage_name), .caller = caller};
+    if (!scope.name)
+        scope.name = inherited_text(die, DW_AT_MIPS_linkage_name);
+    if (!scope.name)
+        scope.readable = (scope.name = dwarf_names_qualify(&walk->unit->names, die));
+    if (!scope.name)
+        scope.name = inherited_text(die, DW_AT_name);
     Dwarf_Attribute a;
     scope.start_line = number_of(libdw.dwarf_attr_integrate(die, DW_AT_decl_line, &a), 0);
     if (caller != NO_INDEX) {
@@ -115,7 +129,7 @@ static uint32_t enter_scope(const struct walk *walk, Dwarf_Die *die, uint32_t ca
 {
     struct unit *unit = walk->unit;
     uint32_t scope = NO_INDEX;
-    for (struct range range = {0}; next_range(die, &range);) {
+    for (struct range range = {0}; next_range(die, walk->base, &range);) {
         for (size_t i = vec_count_below(&unit->hits, range.low);
              i < unit->hits.len && unit->hits.items[i].address < range.high; i++) {
             if (scope == NO_INDEX) {
@@ -148,16 +162,27 @@ static void walk_children(const struct walk *walk, Dwarf_Die *parent, uint32_t s
         walk->unit->fault = libdw.dwarf_errmsg(-1);
 }
 
-static void find_scopes(struct unit *unit, Dwarf_Die *root)
+static void find_scopes(const struct search *search, struct unit *unit, Dwarf_Die *root)
 {
-    /* With split DWARF, the tree is in a .dwo file. */
+    struct walk walk = {unit};
+    libdw.dwarf_getsrcfiles(root, &walk.files, NULL);
+    /* With split DWARF, the tree is in a package or a .dwo file. */
+    CLEANUP(package_unit_deinit) struct package_unit packed = {0};
     Dwarf_Die split = {0};
     uint8_t type;
     if (libdw.dwarf_cu_info(root->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-        type == DW_UT_skeleton && split.addr)
-        root = &split;
-    struct walk walk = {unit};
-    libdw.dwarf_getsrcfiles(root, &walk.files, NULL);
+        type == DW_UT_skeleton) {
+        if (split.addr) {
+            root = &split;
+        } else if (search->package &&
+                   package_unit_init(&packed, search->package, search->file, root)) {
+            libdw.dwarf_lowpc(root, &walk.base);
+            root = &packed.root;
+        } else {
+            unit->fault = "its .dwo files or its .dwp file are missing, and so are inlined frames";
+            return;
+        }
+    }
     walk_children(&walk, root, NO_INDEX, 0);
     /* Types are most of a tree and seldom hold code, but a lambda's body may be in one. */
     vec_for_each (hit, &unit->hits)
@@ -166,15 +191,16 @@ static void find_scopes(struct unit *unit, Dwarf_Die *root)
         walk_children(&walk, root, NO_INDEX, 0);
 }
 
-static void search_unit(const struct frame_table *table, Dwarf *dwarf, struct unit *unit)
+static void search_unit(const struct search *search, Dwarf *dwarf, struct unit *unit)
 {
+    const struct frame_table *table = search->table;
     Dwarf_Die root;
     if (!libdw.dwarf_offdie(dwarf, unit->offset, &root)) {
         unit->fault = libdw.dwarf_errmsg(-1);
         return;
     }
     struct range range = {0};
-    while (next_range(&root, &range))
+    while (next_range(&root, 0, &range))
         for (size_t i = vec_count_below(&table->addresses, range.low);
              i < table->addresses.len && table->addresses.items[i] < range.high; i++)
             vec_push(&unit->hits, (struct hit){table->addresses.items[i], (uint32_t)i, NO_INDEX});
@@ -192,14 +218,15 @@ static void search_unit(const struct frame_table *table, Dwarf *dwarf, struct un
             libdw.dwarf_linecol(line, &hit->position.column);
         }
     }
-    find_scopes(unit, &root);
+    unit->names.style = table->style;
+    find_scopes(search, unit, &root);
 }
 
 static void search_units(void *context, unsigned worker, size_t begin, size_t end)
 {
     struct search *search = context;
     for (size_t i = begin; i < end; i++)
-        search_unit(search->table, search->handles[worker], &search->units.items[i]);
+        search_unit(search, search->handles[worker], &search->units.items[i]);
 }
 
 static string_id intern_path(struct pool *strings, const char *directory, const char *file)
@@ -223,15 +250,16 @@ static void add_frames(struct frame_table *table, const struct unit *unit, const
         frame_table_add(table, hit->index,
                         (struct frame){pool_intern(&table->strings, str_of(scope->name)),
                                        intern_path(&table->strings, unit->directory, at.file),
-                                       at.line, at.column, scope->start_line});
+                                       at.line, at.column, scope->start_line, scope->readable});
         at = scope->call;
         next = scope->caller;
     } while (next != NO_INDEX);
 }
 
 /* Returns what is wrong with the DWARF, or NULL. */
-static const char *run_search(struct search *search, const struct elf_file *file)
+static const char *run_search(struct search *search)
 {
+    const struct elf_file *file = search->file;
     Dwarf *first = search->handles[0] = libdw.dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!first)
         return libdw.dwarf_errmsg(-1);
@@ -262,8 +290,9 @@ bool debug_info_find_frames(struct elf_file *file, struct frame_table *table, st
         return false;
     if (!dwarf_sections_prepare(file, err))
         return fail_within(err, "cannot read its debug information");
-    struct search search = {table};
-    const char *fault = run_search(&search, file);
+    AUTO_ELF_FILE struct elf_file *package = dwarf_package_create(file);
+    struct search search = {table, file, package};
+    const char *fault = run_search(&search);
     /* Several units may describe one copy of an inline function; the first one counts. */
     vec_for_each (unit, &search.units) {
         vec_for_each (hit, &unit->hits)
@@ -271,6 +300,7 @@ bool debug_info_find_frames(struct elf_file *file, struct frame_table *table, st
                 add_frames(table, unit, hit);
         vec_deinit(&unit->hits);
         vec_deinit(&unit->scopes);
+        dwarf_names_deinit(&unit->names);
     }
     vec_deinit(&search.units);
     for (size_t i = 0; i < MAX_WORKERS && search.handles[i]; i++)

@@ -8,8 +8,8 @@
 
 /* clang-format off */
 #define LIBELF_FUNCTIONS(F)                                                                        \
-    F(elf_compress) F(elf_getdata) F(elf_getscn) F(elf_rawdata) F(gelf_fsize) F(gelf_getchdr)      \
-    F(gelf_getshdr) F(gelf_update_shdr)
+    F(elf_compress) F(elf_getdata) F(elf_getscn) F(elf_ndxscn) F(elf_rawdata) F(gelf_fsize)        \
+    F(gelf_getchdr) F(gelf_getshdr) F(gelf_update_shdr)
 /* clang-format on */
 DYNLIB(libelf, "libelf.so.1", "libelf1", LIBELF_FUNCTIONS);
 
@@ -38,22 +38,32 @@ static bool is_unneeded(const char *name)
 }
 
 /*
- * Gives a section new contents, which the file takes over. libelf lets a program set d_buf and
+ * libelf lets a program set d_buf and
  * d_size to change a section's data. Doing so for the raw data is not documented, but newer libdws
  * read that, and libdw has no call that takes a section's bytes: dwarf_begin_elf() takes a whole
  * ELF file. Building one in memory for it would copy every debug section, often gigabytes.
  */
+bool dwarf_section_point_at(Elf_Scn *scn, struct str bytes)
+{
+    Elf_Data *const views[] = {libelf.elf_getdata(scn, NULL), libelf.elf_rawdata(scn, NULL)};
+    if (!views[0] || !views[1])
+        return false;
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        views[i]->d_buf = (char *)bytes.ptr;
+        views[i]->d_size = bytes.len;
+    }
+    return true;
+}
+
+/* The file takes over `bytes`. */
 static void replace_contents(struct elf_file *file, Elf_Scn *scn, char *bytes, size_t size)
 {
     vec_push(&file->buffers, bytes);
-    Elf_Data *const views[] = {libelf.elf_getdata(scn, NULL), libelf.elf_rawdata(scn, NULL)};
+    const struct str contents = {bytes, size};
     GElf_Shdr header;
-    if (!views[0] || !views[1] || !libelf.gelf_getshdr(scn, &header))
+    if (!dwarf_section_point_at(scn, contents) || !libelf.gelf_getshdr(scn, &header))
         return;
-    for (size_t i = 0; i < COUNT_OF(views); i++) {
-        views[i]->d_buf = bytes;
-        views[i]->d_size = size;
-    }
+    file->sections.items[libelf.elf_ndxscn(scn)].bytes = contents;
     header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
     libelf.gelf_update_shdr(scn, &header);
 }

@@ -5,3 +5,7 @@
 
 /* Fails if a section does not decompress, which libdw would pass over in silence. */
 MUST_CHECK bool dwarf_sections_prepare(struct elf_file *file, struct error *err);
+
+struct Elf_Scn;
+/* Makes libelf give out `bytes` as a section's contents. They must outlive its file. */
+bool dwarf_section_point_at(struct Elf_Scn *scn, struct str bytes);

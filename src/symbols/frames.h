@@ -2,12 +2,13 @@
  */
 #pragma once
 
-#include "util/pool.h"
+#include "symbols/demangle.h"
 
 struct frame {
     string_id function; /* as the linker knows it, so perhaps mangled */
     string_id file;
     int32_t line, column, start_line;
+    bool readable; /* the linker has no name for it, so `function` is already the one to show */
 };
 
 struct frame_table {
@@ -15,6 +16,7 @@ struct frame_table {
     struct span *stacks;     /* for each address, its frames, each inlined into the next */
     VEC(struct frame) frames;
     struct pool strings;
+    enum demangling style; /* of the readable names */
 };
 
 #define AUTO_FRAME_TABLE CLEANUP(frame_table_deinit)

@@ -13,7 +13,13 @@ enum {
 };
 
 /* Words of the runtime's record of the module, which starts with the table's address. */
-enum { MODULE_NAMES = 1, MODULE_TEXT = 22, MODULE_FUNCTION_DATA = 40 };
+enum {
+    MODULE_NAMES = 1,
+    MODULE_FIRST_FUNCTION = 20,
+    MODULE_TEXT = 22,
+    MODULE_FUNCTION_DATA = 40, /* until Go 1.26; it has moved on since */
+    MODULE_WORDS = 64,
+};
 
 /* The 32-bit fields of a function. Its extra programs come next, and then its data. */
 enum {
@@ -29,7 +35,7 @@ enum {
 enum { PROGRAM_INLINED_CALL = 2, DATA_INLINED_CALLS = 3 };
 
 /* The 32-bit fields of an inlined call. */
-enum { CALL_NAME = 1, CALL_SITE, CALL_START_LINE, CALL_FIELDS };
+enum { CALL_KIND, CALL_NAME, CALL_SITE, CALL_START_LINE, CALL_FIELDS };
 
 enum { MAX_INLINE_DEPTH = 200 };
 
@@ -65,18 +71,6 @@ static uint32_t take_varint(struct str *bytes)
     return value;
 }
 
-static struct str find_module(const struct elf_file *file, size_t word_size, uint64_t table,
-                              uint64_t names)
-{
-    struct section data = elf_file_section(file, ".go.module");
-    if (!data.size)
-        data = elf_file_section(file, ".noptrdata");
-    for (struct str rest = data.bytes; rest.len; rest = str_drop(rest, word_size))
-        if (word_at(rest, word_size, 0) == table && word_at(rest, word_size, MODULE_NAMES) == names)
-            return rest;
-    return STR("");
-}
-
 static struct str bytes_from(const struct elf_file *file, uint64_t address)
 {
     vec_for_each (section, &file->sections)
@@ -85,34 +79,77 @@ static struct str bytes_from(const struct elf_file *file, uint64_t address)
     return STR("");
 }
 
-void go_table_init(struct go_table *go, const struct elf_file *file)
+/*
+ * A copy of a section as the loader would fill it in at the file's own addresses. In a
+ * position-independent program, lld leaves each pointer zero and keeps its value in a relocation.
+ */
+static char *relocated_copy(const struct elf_file *file, struct section section)
 {
-    *go = (struct go_table){0};
-    struct section section = elf_file_section(file, ".gopclntab");
-    if (!section.size)
-        section = elf_file_section(file, ".data.rel.ro.gopclntab");
-    const struct str bytes = section.bytes;
-    const size_t word_size = field_at(bytes, 1) >> 24;
-    if (field_at(bytes, 0) != MAGIC || (word_size != 4 && word_size != 8))
-        return;
-    const struct str header = str_drop(bytes, 8);
-    const uint64_t names = word_at(header, word_size, HEADER_NAMES);
-    const struct str module =
-        find_module(file, word_size, section.address, section.address + names);
+    enum { RELOCATION_SIZE = 24 };
+    char *copy = str_dup(section.bytes);
+    const bool is_64_bit = str_starts_with(file->bytes, STR("\177ELF\2"));
+    struct str rest = is_64_bit ? elf_file_section(file, ".rela.dyn").bytes : STR("");
+    for (; rest.len >= RELOCATION_SIZE; rest = str_drop(rest, RELOCATION_SIZE)) {
+        const uint64_t at = load_le64(rest.ptr) - section.address;
+        const bool has_symbol = load_le32(rest.ptr + 12);
+        if (!has_symbol && at < section.bytes.len && section.bytes.len - at >= 8)
+            memcpy(copy + at, rest.ptr + 16, 8);
+    }
+    return copy;
+}
+
+/*
+ * The module's record starts with the addresses of the table and of the table's names. That finds
+ * the table too, to which an external linker may leave no section of its own.
+ */
+static struct str find_module(const struct elf_file *file, struct str data, size_t word_size)
+{
+    enum { LONGEST_HEADER = 1024 };
+    for (; data.len; data = str_drop(data, word_size)) {
+        const uint64_t address = word_at(data, word_size, 0);
+        const uint64_t names = word_at(data, word_size, MODULE_NAMES) - address;
+        const struct str table =
+            names && names < LONGEST_HEADER ? bytes_from(file, address) : STR("");
+        if (field_at(table, 0) == MAGIC && field_at(table, 1) >> 24 == word_size &&
+            word_at(str_drop(table, 8), word_size, HEADER_NAMES) == names)
+            break;
+    }
+    return data;
+}
+
+/* From Go 1.26 on, it is the word before the one that holds the address of the table's end. */
+static uint64_t find_function_data(struct str module, size_t word_size, uint64_t table_size)
+{
+    const uint64_t table = word_at(module, word_size, 0);
+    for (size_t i = MODULE_FUNCTION_DATA; i < MODULE_WORDS; i++)
+        if (word_at(module, word_size, i + 1) == table + table_size &&
+            word_at(module, word_size, i) - table < table_size)
+            return word_at(module, word_size, i);
+    return word_at(module, word_size, MODULE_FUNCTION_DATA);
+}
+
+static bool read_layout(struct go_table *go, const struct elf_file *file, struct str data,
+                        size_t word_size)
+{
+    const struct str module = find_module(file, data, word_size);
     if (!module.len)
-        return;
+        return false;
+    const struct str bytes = bytes_from(file, word_at(module, word_size, 0));
+    const struct str header = str_drop(bytes, 8);
     *go = (struct go_table){
         .functions = str_drop(bytes, word_at(header, word_size, HEADER_FUNCTIONS)),
-        .names = str_drop(bytes, names),
+        .names = str_drop(bytes, word_at(header, word_size, HEADER_NAMES)),
         .unit_files = str_drop(bytes, word_at(header, word_size, HEADER_UNIT_FILES)),
         .files = str_drop(bytes, word_at(header, word_size, HEADER_FILES)),
         .programs = str_drop(bytes, word_at(header, word_size, HEADER_PROGRAMS)),
-        .function_data = bytes_from(file, word_at(module, word_size, MODULE_FUNCTION_DATA)),
+        .function_data = bytes_from(file, find_function_data(module, word_size, bytes.len)),
         .text = word_at(module, word_size, MODULE_TEXT),
         .quantum = (uint8_t)bytes.ptr[6],
     };
     go->function_count =
         MIN(word_at(header, word_size, HEADER_FUNCTION_COUNT), go->functions.len / 8);
+    return go->text + field_at(go->functions, 0) ==
+           word_at(module, word_size, MODULE_FIRST_FUNCTION);
 }
 
 /* The functions are listed as pairs of offsets, of code and record, and then comes the end. */
@@ -154,18 +191,58 @@ static int32_t run_program(const struct go_table *go, uint32_t program, uint64_t
     return -1;
 }
 
+/* The records of the calls that were inlined into a function. False if it has none. */
+static bool find_inlined_calls(const struct go_table *go, struct str function, struct str *calls)
+{
+    const uint64_t programs = field_at(function, FUNCTION_PROGRAM_COUNT);
+    const uint32_t at = field_at(function, FUNCTION_FIELDS + programs + DATA_INLINED_CALLS);
+    *calls = str_drop(go->function_data, at);
+    return programs > PROGRAM_INLINED_CALL &&
+           field_at(function, FUNCTION_FLAGS) >> 24 > DATA_INLINED_CALLS && at != UINT32_MAX;
+}
+
 /* The record of the inlined call that holds `offset`, or nothing. */
 static struct str inlined_call(const struct go_table *go, struct str function, uint64_t offset)
 {
-    const uint64_t programs = field_at(function, FUNCTION_PROGRAM_COUNT);
-    if (programs <= PROGRAM_INLINED_CALL ||
-        field_at(function, FUNCTION_FLAGS) >> 24 <= DATA_INLINED_CALLS)
+    struct str calls;
+    if (!find_inlined_calls(go, function, &calls))
         return STR("");
     const int32_t index =
         run_program(go, field_at(function, FUNCTION_FIELDS + PROGRAM_INLINED_CALL), offset);
-    const uint64_t calls = field_at(function, FUNCTION_FIELDS + programs + DATA_INLINED_CALLS);
-    return index < 0 ? STR("")
-                     : str_drop(go->function_data, calls + (uint64_t)index * CALL_FIELDS * 4);
+    return index < 0 ? STR("") : str_drop(calls, (uint64_t)index * CALL_FIELDS * 4);
+}
+
+/* Go has moved things without changing the table's version, so this tries some inlined calls. */
+static bool makes_sense(const struct go_table *go)
+{
+    enum { ENOUGH_CALLS = 32 };
+    for (size_t i = 0, tried = 0; i < go->function_count && tried < ENOUGH_CALLS; i++) {
+        struct str call;
+        if (!find_inlined_calls(go, function_record(go, i), &call))
+            continue;
+        tried++;
+        const uint32_t name = field_at(call, CALL_NAME);
+        const bool starts_a_name = name < go->names.len && (!name || !go->names.ptr[name - 1]);
+        if (!call.len || field_at(call, CALL_KIND) > UINT8_MAX || !starts_a_name ||
+            field_at(call, CALL_SITE) >= function_start(go, i + 1) - function_start(go, i))
+            return false;
+    }
+    return true;
+}
+
+void go_table_init(struct go_table *go, const struct elf_file *file)
+{
+    *go = (struct go_table){0};
+    struct section section = elf_file_section(file, ".go.module");
+    if (!section.size)
+        section = elf_file_section(file, ".noptrdata");
+    if (!section.bytes.len)
+        return;
+    AUTO_FREE char *copy = relocated_copy(file, section);
+    const struct str data = {copy, section.bytes.len};
+    if (!(read_layout(go, file, data, 8) || read_layout(go, file, data, 4)) || !makes_sense(go))
+        *go = (struct go_table){
+            .problem = "its table of Go functions is not laid out as in Go 1.20 to 1.27"};
 }
 
 static void add_frames(const struct go_table *go, struct str function, uint64_t offset,

@@ -11,11 +11,12 @@
 struct go_table {
     struct str functions, names, unit_files, files, programs, function_data;
     size_t function_count;
-    uint64_t text;    /* the address from which the functions' offsets count */
-    unsigned quantum; /* the size of the smallest instruction */
+    uint64_t text;       /* the address from which the functions' offsets count */
+    unsigned quantum;    /* the size of the smallest instruction */
+    const char *problem; /* why a Go program's table is not used, or NULL */
 };
 
-/* Leaves all zeros if the file has no such table. */
+/* Leaves no functions if the file has no such table, or one that is not laid out as expected. */
 void go_table_init(struct go_table *go, const struct elf_file *file);
 void go_table_read_symbols(const struct go_table *go, symbol_vec *symbols);
 /* Gives frames to the addresses in Go code that have none. */

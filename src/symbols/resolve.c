@@ -87,8 +87,8 @@ static uint32_t add_function(struct resolver *r, const struct frame_table *table
                       (size_t)(known - p->functions.items));
     const string_id name = pool_intern(&p->strings, pool_get(&table->strings, frame->function));
     const struct function function = {
-        name, name, pool_intern(&p->strings, pool_get(&table->strings, frame->file)),
-        frame->start_line};
+        name, frame->readable ? 0 : name,
+        pool_intern(&p->strings, pool_get(&table->strings, frame->file)), frame->start_line};
     return table_intern(&r->functions, &p->functions, &function);
 }
 
@@ -161,6 +161,7 @@ static void resolve_binary(const use_vec *uses, const struct symbol_mode *mode)
         return;
     AUTO_FRAME_TABLE struct frame_table table;
     frame_table_init(&table, addresses.items, addresses.len);
+    table.style = mode->demangling;
     const bool whole = binary_find_frames(&binary, &table, mode->fast, &err);
     const uint64_t *address = addresses.items;
     vec_for_each (use, uses) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "symbols/call_sites.h"
+#include "symbols/replaced.h"
 #include "symbols/resolve.h"
 #include "symbols/search.h"
 #include "util/task.h"
@@ -73,6 +74,7 @@ bool is_binary_file(const char *path)
 static void use_file(struct profile *profile, struct mapping *mapping, const char *path)
 {
     mapping->file = pool_intern(&profile->strings, str_of(path));
+    mapping->inode = 0;
 }
 
 static const char *build_id_of(const struct profile *profile, const struct mapping *mapping)
@@ -80,8 +82,15 @@ static const char *build_id_of(const struct profile *profile, const struct mappi
     return profile_string(profile, mapping->build_id).ptr;
 }
 
+static bool was_replaced(const struct profile *profile, const struct mapping *mapping,
+                         const char *path, const struct symbol_options *options)
+{
+    return options->mode.enabled && !options->mode.force &&
+           binary_was_replaced(profile, mapping, path, options->written);
+}
+
 /* Returns whether the main program was among those found. */
-static bool use_binary_path(struct profile *profile)
+static bool use_binary_path(struct profile *profile, const struct symbol_options *options)
 {
     CLEANUP(string_list_deinit) string_list folders = {0};
     search_folders(&folders);
@@ -90,11 +99,23 @@ static bool use_binary_path(struct profile *profile)
         struct mapping *mapping = &profile->mappings.items[i];
         AUTO_ELF_FILE struct elf_file *file = search_binary(
             &folders, profile_string(profile, mapping->file), build_id_of(profile, mapping));
-        if (file)
+        if (file && !was_replaced(profile, mapping, file->path, options)) {
             use_file(profile, mapping, file->path);
-        found_main |= file && i == 0;
+            found_main |= i == 0;
+        }
     }
     return found_main;
+}
+
+static void mark_replaced(struct profile *profile, const struct symbol_options *options)
+{
+    vec_for_each (mapping, &profile->mappings) {
+        const char *path = profile_string(profile, mapping->file).ptr;
+        if (was_replaced(profile, mapping, path, options)) {
+            AUTO_FREE char *marked = mem_printf("%s" REPLACED_MARK, path);
+            use_file(profile, mapping, marked);
+        }
+    }
 }
 
 static bool main_lacks_names(const struct profile *profile)
@@ -162,11 +183,18 @@ bool symbols_locate(struct profile *profile, const struct symbol_options *option
     struct mapping *main = profile->mappings.items;
     if (!main->build_id)
         main->build_id = pool_intern(&profile->strings, str_of(options->build_id));
-    const bool found_main = use_binary_path(profile);
+    const bool is_stale = options->binary && was_replaced(profile, main, options->binary, options);
+    const bool found_main = use_binary_path(profile, options);
+    mark_replaced(profile, options);
     if (options->binary && !mode.enabled)
         use_file(profile, main, options->binary);
-    if (!options->binary || !mode.enabled ||
-        use_named_binary(profile, options->binary, mode.force, err))
+    if (is_stale)
+        error_set(err,
+                  "%s " REPLACED_REASON "; name a copy of the old build, or add "
+                  "-symbolize=force if the build is the same",
+                  options->binary);
+    else if (!options->binary || !mode.enabled ||
+             use_named_binary(profile, options->binary, mode.force, err))
         return true;
     /* The base of a diff is often of an older build, which has its names or its own binary. */
     if (!found_main && mode.local && (mode.force || main_lacks_names(profile)) &&

@@ -14,6 +14,7 @@ struct symbol_options {
     const char *binary;   /* named on the command line */
     const char *build_id; /* -buildid */
     struct symbol_mode mode;
+    int64_t written; /* when the profile's file was, in nanoseconds since 1970; or 0 */
     bool quiet; /* do not say what stays unnamed: that has been said, or more names will come */
 };
 

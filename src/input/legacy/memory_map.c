@@ -77,6 +77,7 @@ static struct str parse_details(struct str text, struct mapping *mapping, struct
     int64_t inode;
     if (scan(&text, "%x %x:%x %d ", &offset, &device, &device, &inode)) {
         mapping->offset = offset;
+        mapping->inode = (uint64_t)inode;
         if (str_ends_with(text, STR(" (deleted)")))
             text.len -= strlen(" (deleted)");
         return text;
@@ -103,6 +104,7 @@ static bool join(struct mapping *last, struct mapping next)
         (last->offset && next.offset && next.offset - last->offset != next.start - last->start))
         return false;
     last->limit = next.limit;
+    last->inode = next.inode ? next.inode : last->inode;
     last->file = next.file ? next.file : last->file;
     last->build_id = next.build_id ? next.build_id : last->build_id;
     return true;
