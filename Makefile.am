@@ -86,6 +86,7 @@ libcprof_a_SOURCES += \
 	src/input/stream/lines.c src/input/stream/lines.h \
 	src/input/stream/read_ahead.c \
 	src/input/stream/stream.c src/input/stream/stream.h \
+	src/input/stream/utf16.c \
 	src/input/trace/events.h \
 	src/input/trace/generation.c src/input/trace/generation.h \
 	src/input/trace/goroutine.c src/input/trace/goroutine.h \

@@ -1,10 +1,14 @@
 """Ordinary inputs are read rightly, cut ones say so, and the rest are named."""
 
+import itertools
 import random
+import re
+import struct
 import unittest
+import zlib
 
-from support import Profile
-from test_inputs import FORMATS, InputCase
+from support import Profile, encode, needs, simple
+from test_inputs import FORMATS, MAP, SEEDS, InputCase
 
 
 def goroutine(header, *functions):
@@ -115,6 +119,91 @@ class FoldedText(ReadingCase):
                 text = self.text("-folded", *args)
                 self.assertEqual(self.rows(self.save(text)), self.rows(*args), text)
                 self.assertEqual(self.text("-folded", "input").count("\n"), text.count("\n"))
+
+
+class CutAndJoined(ReadingCase):
+    CPU = struct.pack("<16Q", 0, 3, 0, 10000, 0, 5, 2, 0x400010, 0x400020, 2, 2, 0x400030, 0x400040, 0, 1, 0)
+
+    def test_whole_files_get_no_warning(self):
+        for name in "go-heap.txt go-goroutine.txt go-mutex.txt gperftools.cpu gperftools.heap jemalloc.heap".split():
+            self.assertEqual(self.warnings(FORMATS / name), "", name)
+
+    def test_text_cut_in_or_before_its_last_record(self):
+        for name in "go-heap.txt", "go-goroutine.txt", "gperftools.heap", "jemalloc.heap":
+            text = (FORMATS / name).read_text()
+            last = list(re.finditer(r"(?m)^.*@ 0x", text))[-1]
+            for end in last.start(), last.start() + 1, last.end() - 1:
+                self.assertRegex(self.warnings(self.save(text[:end])), "^cprof: input: .*cut short", name)
+
+    def test_go_text_cut_in_its_names(self):
+        text = (FORMATS / "go-mutex.txt").read_text()
+        self.assertIn("cut short", self.warnings(self.save(text[:text.rindex("+0x")])))
+
+    def test_a_missing_trailer(self):
+        for seed, trailer in ("thread/three", "--- Memory"), ("contention/cpp", "--- Memory"), ("java/heap", "0x"):
+            text = (SEEDS / f"input-{seed}").read_text()
+            self.assertIn("cut short", self.warnings(self.save(re.split(f"(?m)^ *{trailer}", text)[0])))
+        for size, count in (8 * 9, 5), (8 * 11, 5), (8 * 13, 7):
+            self.assertIn("cut short", self.warnings(self.save(self.CPU[:size])))
+            self.assertEqual(self.totals("input")[0], count)
+
+    def test_nothing_that_follows_a_profile_is_ignored(self):
+        files = [FORMATS / "gperftools.heap", FORMATS / "jemalloc.heap", FORMATS / "go-goroutine.txt",
+                 FORMATS / "go-mutex.txt", SEEDS / "input-thread/three", SEEDS / "input-java/heap"]
+        firsts = [self.CPU, self.CPU + MAP.encode(), *(file.read_bytes() for file in files)]
+        others = [b"main;f 3\n", Profile().add("f", 1).encode(), goroutine("1 [running]:", "a.f").encode()]
+        for first, second in itertools.product(firsts, firsts[1:] + others):
+            self.refused("-top", self.save(first + second), saying="input: ")
+        self.refused("-top", self.save(self.CPU * 2), saying="several profiles")
+
+
+class Ordinary(ReadingCase):
+    def test_utf16(self):
+        text = "".join(f"main;größe\U0001f600{n % 3} 1\r\n" for n in range(30000))
+        for mark, order in (b"\xff\xfe", "utf-16le"), (b"\xfe\xff", "utf-16be"):
+            self.assertEqual(self.flat("-", stdin=mark + text.encode(order)),
+                             {f"größe\U0001f600{n}": "10000" for n in range(3)})
+        self.refused("-top", self.save("a 1\n".encode("utf-16")[:-1]), saying=["UTF-16", "cut short"])
+        self.refused("-top", self.save(b"\xff\xfe\x01\xd8a\0"), saying=["UTF-16", "surrogate"])
+
+    @needs("zstd")
+    def test_zstd_with_a_long_window(self):
+        # A frame with a window of 2^30 bytes, and one raw block.
+        frame = b"\x28\xb5\x2f\xfd\0" + bytes([20 << 3, 4 << 3 | 1, 0, 0]) + b"f 3\n"
+        self.assertEqual(self.flat(self.save(frame)), {"f": "3"})
+
+    @needs("lz4")
+    def test_skippable_frames_before_lz4(self):
+        skippable = struct.pack("<II", 0x184D2A50, 200000) + bytes(200000)
+        file = self.save(skippable * 2 + (FORMATS / "perf.txt.lz4").read_bytes())
+        self.assertEqual(self.totals(file), self.totals(FORMATS / "perf.txt"))
+
+    def test_a_large_gzip_header_through_a_pipe(self):
+        header = b"\x1f\x8b\x08\x1e" + bytes(6) + struct.pack("<H", 60000) + b"x" * 60000
+        header += (b"n" * 100000 + b"\0") * 2
+        member = header + struct.pack("<H", zlib.crc32(header) & 0xFFFF) + zlib.compress(b"f 3\n")[2:-4]
+        member += struct.pack("<II", zlib.crc32(b"f 3\n"), 4)
+        self.assertEqual(self.flat("-", stdin=member * 2), {"f": "6"})
+
+    def test_function_id_zero(self):
+        for zero in [(1, 0)], []:
+            fields = [(1, encode((1, 1), (2, 2))), (2, encode((1, [1, 2]), (2, 7))),
+                      (4, encode((1, 1), (4, encode(*zero)))), (4, encode((1, 2), (4, encode((1, 1))))),
+                      (5, encode(*zero, (2, 3))), (5, encode((1, 1), (2, 4))),
+                      *[(6, text) for text in (b"", b"samples", b"count", b"work", b"main")]]
+            self.assertEqual(self.rows(self.save(encode(*fields))), {"work": ("7", "7"), "main": ("0", "7")})
+
+    def test_heaps_of_go_and_gperftools_add_up(self):
+        go = self.save("heap profile: 1: 100 [3: 300] @ heapprofile\n1: 100 [3: 300] @ 0x11\n", "go")
+        cpp = self.save("heap profile: 2: 50 [2: 50] @ heapprofile\n2: 50 [2: 50] @ 0x21\n", "cpp")
+        for files, total in ([go, cpp], 150), ([cpp, go], 150), ([cpp, go, cpp, go], 300):
+            self.assertRegex(self.text("-top", *files), f"(?s)Type: inuse_space.* of {total}B total")
+
+    def test_long_names_of_unicode_categories(self):
+        file = simple("p", {"é": 1, "É": 2, "7": 4}, "samples/count")
+        for pattern, want in [(r"\p{Letter}", "Éé"), (r"\p{uppercase_letter}", "É"), (r"\P{Letter}", "7"),
+                              (r"[\p{^Cased Letter}]", "7"), (r"\p{Assigned}", "7Éé"), (r"\p{Latin}", "Éé")]:
+            self.assertEqual("".join(sorted(self.flat(f"-focus=^{pattern}$", file))), want, pattern)
 
 
 if __name__ == "__main__":

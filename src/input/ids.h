@@ -12,6 +12,7 @@
 
 struct id_space {
     const char *kind; /* "location", for messages */
+    bool allows_zero;
     size_t count;
     bool shuffled;
     index_vec references; /* of each record, once they are shuffled */
@@ -23,10 +24,10 @@ struct id_space {
 
 void id_space_deinit(struct id_space *space);
 
-/* Id 0, which no record may have, becomes NO_INDEX. */
+/* Id 0 becomes NO_INDEX or, where a record may have it, counts among the large ids. */
 static inline uint32_t id_reference(struct id_space *space, uint64_t id)
 {
-    if (likely(id <= FIRST_LARGE_REFERENCE))
+    if (likely(id - 1 < FIRST_LARGE_REFERENCE) || (!id && !space->allows_zero))
         return (uint32_t)id - 1;
     return FIRST_LARGE_REFERENCE + key_set_add(&space->large_ids, id);
 }
@@ -41,7 +42,7 @@ static inline void id_declare(struct id_space *space, uint64_t id)
     space->count++;
 }
 
-/* Call after the last record. Fails if an id is 0 or is used twice. */
+/* Call after the last record. Fails if an id is used twice, or is a 0 that is not allowed. */
 MUST_CHECK bool id_space_seal(struct id_space *space, struct error *err);
 
 /* The index of the record, or NO_INDEX if none has that id. */

@@ -2,6 +2,17 @@
 #include "profile/import.h"
 #include "profile/units.h"
 
+uint32_t merge_find_column(const struct profile *profile, struct str type)
+{
+    const uint32_t exact = profile_find_column(profile, type);
+    if (exact != NO_INDEX)
+        return exact;
+    if (str_is(type, "space") || str_is(type, "objects"))
+        return profile_find_column(profile, str_is(type, "space") ? STR("inuse_space")
+                                                                  : STR("inuse_objects"));
+    return str_consume(&type, STR("inuse_")) ? profile_find_column(profile, type) : NO_INDEX;
+}
+
 /* The column of `from` that feeds a column of the sum, or NO_INDEX. */
 static uint32_t matching_column(const struct profile *sum, size_t column,
                                 const struct profile *from)
@@ -11,7 +22,7 @@ static uint32_t matching_column(const struct profile *sum, size_t column,
     if (column < from->columns.len &&
         str_equal(type, profile_string(from, from->columns.items[column].type)))
         return (uint32_t)column;
-    return profile_find_column(from, type);
+    return merge_find_column(from, type);
 }
 
 static bool columns_are_compatible(const struct profile *sum, const struct profile *from)
@@ -88,24 +99,39 @@ static void keep_matched_columns(struct profile *sum, const uint32_t *matches)
             sum->values.items[sum->values.len++] = sum->values.items[i];
 }
 
+/* False if the two columns have one name already. */
+static bool adopt_longer_name(struct import *im, uint32_t ours, uint32_t theirs)
+{
+    struct profile *sum = &im->to->profile;
+    string_id *name = &sum->columns.items[ours].type;
+    const string_id other = import_string(im, im->from->columns.items[theirs].type);
+    const bool differs = *name != other;
+    if (profile_string(sum, other).len > profile_string(sum, *name).len)
+        *name = other;
+    return differs;
+}
+
 static void import_columns(struct import *im)
 {
     struct profile *sum = &im->to->profile;
     const size_t width = sum->columns.len;
     AUTO_FREE uint32_t *matches = new_index_map(width);
-    bool same_layout = width == im->from->columns.len;
+    bool same_layout = width == im->from->columns.len, renamed = false;
     for (uint32_t i = 0; i < width; i++) {
         matches[i] = matching_column(sum, i, im->from);
         same_layout &= matches[i] == i;
         if (matches[i] != NO_INDEX) {
             const int64_t factor = align_column(im, i, &im->from->columns.items[matches[i]]);
             vec_push(&im->columns, (struct column_source){matches[i], factor});
+            renamed |= adopt_longer_name(im, i, matches[i]);
         }
     }
     if (im->columns.len < width)
         keep_matched_columns(sum, matches);
     if (!sum->default_column)
         sum->default_column = import_string(im, im->from->default_column);
+    if (renamed)
+        sum->default_column = vec_last(&sum->columns).type;
     /* As in pprof, differing lists of types make the first common one the default. */
     if (!same_layout &&
         (!sum->default_column ||

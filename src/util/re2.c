@@ -1,6 +1,7 @@
 #include "util/re2.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 #include "util/vec.h"
 
@@ -68,6 +69,75 @@ static void begin_operand(struct translator *t, enum operand operand)
     t->operand_at = t->out->len;
 }
 
+/* Go also takes the long names of Unicode's general categories, and PCRE2 only the short ones. */
+static const struct {
+    const char *name, *code;
+} categories[] = {
+    {"Letter", "L"},
+    {"CasedLetter", "L&"},
+    {"LC", "L&"},
+    {"UppercaseLetter", "Lu"},
+    {"LowercaseLetter", "Ll"},
+    {"TitlecaseLetter", "Lt"},
+    {"ModifierLetter", "Lm"},
+    {"OtherLetter", "Lo"},
+    {"Mark", "M"},
+    {"CombiningMark", "M"},
+    {"NonspacingMark", "Mn"},
+    {"SpacingMark", "Mc"},
+    {"EnclosingMark", "Me"},
+    {"Number", "N"},
+    {"DecimalNumber", "Nd"},
+    {"digit", "Nd"},
+    {"LetterNumber", "Nl"},
+    {"OtherNumber", "No"},
+    {"Punctuation", "P"},
+    {"punct", "P"},
+    {"ConnectorPunctuation", "Pc"},
+    {"DashPunctuation", "Pd"},
+    {"OpenPunctuation", "Ps"},
+    {"ClosePunctuation", "Pe"},
+    {"InitialPunctuation", "Pi"},
+    {"FinalPunctuation", "Pf"},
+    {"OtherPunctuation", "Po"},
+    {"Symbol", "S"},
+    {"MathSymbol", "Sm"},
+    {"CurrencySymbol", "Sc"},
+    {"ModifierSymbol", "Sk"},
+    {"OtherSymbol", "So"},
+    {"Separator", "Z"},
+    {"SpaceSeparator", "Zs"},
+    {"LineSeparator", "Zl"},
+    {"ParagraphSeparator", "Zp"},
+    {"Other", "C"},
+    {"Control", "Cc"},
+    {"cntrl", "Cc"},
+    {"Format", "Cf"},
+    {"Surrogate", "Cs"},
+    {"PrivateUse", "Co"},
+    {"Unassigned", "Cn"},
+    {"Assigned", "^Cn"},
+};
+
+/* \p{NAME}, \P{NAME} or \p{^NAME}. Case, blanks, '_' and '-' in a name mean nothing. */
+static bool translate_property(struct translator *t)
+{
+    const bool caret = is_one_of(t->rest, 3, "^");
+    AUTO_OUT struct out name = {0};
+    size_t end = 3 + caret;
+    for (; end < t->rest.len && t->rest.ptr[end] != '}'; end++)
+        out_write(&name, &t->rest.ptr[end], !is_one_of(t->rest, end, " _-"));
+    for (size_t i = 0; end < t->rest.len && i < COUNT_OF(categories); i++) {
+        if (strcasecmp(out_contents(&name).ptr, categories[i].name) == 0) {
+            const bool negated = (t->rest.ptr[1] == 'P') != caret;
+            out_printf(t->out, "\\%c{%s}", negated ? 'P' : 'p', categories[i].code);
+            t->rest = str_drop(t->rest, end + 1);
+            return true;
+        }
+    }
+    return copy_through(t, STR("}"));
+}
+
 /* An escape that stands for a character or a set of them. */
 static bool translate_escape(struct translator *t)
 {
@@ -82,7 +152,7 @@ static bool translate_escape(struct translator *t)
         out_puts(t->out, "\\x0b");
     } else if (is_one_of(rest, 1, "pPx")) {
         if (is_one_of(rest, 2, "{"))
-            return copy_through(t, STR("}"));
+            return rest.ptr[1] == 'x' ? copy_through(t, STR("}")) : translate_property(t);
         if (rest.ptr[1] == 'x' && skip_over(rest, 2, "0123456789abcdefABCDEF") < 4)
             return fail(t->err, "\\x needs two hexadecimal digits");
         copy(t, rest.ptr[1] == 'x' ? 4 : 3);

@@ -24,14 +24,16 @@ static bool read_counts(struct stream *stream, struct builder *builder, struct e
     while (legacy_next_record(&r)) {
         struct str text = r.lines.line;
         int64_t count;
-        if (!scan(&text, "%d @", &count) || !legacy_push_all(&r, text, 1))
-            return lines_reject(&r.lines, "'count @ addresses'", err);
-        r.counted += (uint64_t)count;
-        legacy_add_commented_sample(&r, &count);
+        if (scan(&text, "%d @", &count) && legacy_push_all(&r, text, 1)) {
+            r.counted += (uint64_t)count;
+            legacy_add_commented_sample(&r, &count);
+        } else if (!legacy_reject(&r, "'count @ addresses'", err)) {
+            return false;
+        }
     }
-    legacy_find_memory_map(&r);
+    legacy_expect_total(&r, total);
     legacy_finish(&r, LEGACY_CPU);
-    return legacy_check_total(&r, total, err);
+    return true;
 }
 
 static bool recognizes_counts(struct str head)

@@ -59,18 +59,23 @@ static bool read_contention(struct stream *stream, struct builder *builder, stru
     builder_period(builder, STR("contentions"), STR("count"), 1);
     lines_next_content(&r.lines);
     const bool go_mutex = str_starts_with(r.lines.line, STR("--- mutex:"));
+    const bool is_cpp = str_starts_with(r.lines.line, STR("--- contentionz"));
     int64_t cycles_per_second = 0;
     for (bool more = read_settings(&r, &cycles_per_second); more; more = legacy_next_record(&r)) {
         struct str text = r.lines.line;
         int64_t values[2];
-        if (!scan(&text, "%d %d @", &values[1], &values[0]) || !legacy_push_all(&r, text, 1))
-            return lines_reject(&r.lines, "'cycles count @ addresses'", err);
-        legacy_add_commented_sample(&r, values);
+        if (scan(&text, "%d %d @", &values[1], &values[0]) && legacy_push_all(&r, text, 1))
+            legacy_add_commented_sample(&r, values);
+        else if (!legacy_reject(&r, "'cycles count @ addresses'", err))
+            return false;
     }
     const int64_t period = builder->profile.period;
     const bool scaled = period < 1 || (go_mutex && is_unsampled_already(&builder->profile));
     unsample(&r, scaled ? 1 : period, cycles_per_second);
-    legacy_find_memory_map(&r);
+    if (is_cpp)
+        legacy_expect_memory_map(&r);
+    else
+        legacy_find_memory_map(&r);
     legacy_finish(&r, LEGACY_CONTENTION);
     return true;
 }

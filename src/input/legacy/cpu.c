@@ -39,7 +39,7 @@ static bool parse_header(struct str head, struct header *h)
 static bool read_samples(struct legacy *r, const struct header *h, struct error *err)
 {
     struct stream *stream = r->lines.stream;
-    while (stream_need(stream, 1)) {
+    for (;;) {
         const uint64_t depth =
             stream_need(stream, 2 * h->word_size) ? word_at(h, stream->pos, 1) : 0;
         if (depth > MAX_STACK_DEPTH)
@@ -47,19 +47,23 @@ static bool read_samples(struct legacy *r, const struct header *h, struct error 
                         (uintmax_t)stream_offset(stream));
         const size_t size = (2 + depth) * h->word_size;
         if (!stream_need(stream, size))
-            return fail(err, "the CPU profile is cut short in the sample at offset %ju",
-                        (uintmax_t)stream_offset(stream));
+            break;
         const uint8_t *record = stream->pos;
         stream->pos += size;
         const int64_t count = (int64_t)word_at(h, record, 0);
         if (count == 0 && depth == 1 && word_at(h, record, 2) == 0)
-            break;
+            return true;
         /* All but the leaf are return addresses, unless they are a Java agent's numbers. */
         for (size_t i = 0; i < depth; i++)
             legacy_push(r, word_at(h, record, 2 + i) - (i > 0 && !h->java));
         legacy_add_sample(r,
                           (int64_t[]){count, legacy_product(r, count, r->builder->profile.period)});
     }
+    if (!r->builder->profile.samples.len)
+        return fail(err, "the CPU profile is cut short before its first sample");
+    builder_cut_short(r->builder, "its samples break off at offset %ju, with no trailer",
+                      (uintmax_t)stream_offset(stream));
+    stream->pos = stream->end;
     return true;
 }
 

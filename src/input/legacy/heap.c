@@ -18,7 +18,7 @@ static bool take_counts(struct str *text, struct counts *c)
                 &c->allocated.objects, &c->allocated.bytes);
 }
 
-static bool read_header(struct legacy *r, int64_t *allocated_objects, struct error *err)
+static bool read_header(struct legacy *r, int64_t *objects, struct error *err)
 {
     lines_next_content(&r->lines);
     struct str text = r->lines.line, kind, rate;
@@ -38,7 +38,7 @@ static bool read_header(struct legacy *r, int64_t *allocated_objects, struct err
     builder_period(r->builder, STR("space"), STR("bytes"), period);
 
     const struct allocations all = total.allocated;
-    *allocated_objects = all.objects;
+    *objects = MAX(all.objects, total.in_use.objects);
     const bool counts_freed = is_heap && ((all.objects && all.objects != total.in_use.objects) ||
                                           (all.bytes && all.bytes != total.in_use.bytes));
     if (counts_freed)
@@ -53,7 +53,7 @@ static bool read_sample(struct legacy *r, struct error *err)
     struct str text = r->lines.line;
     struct counts c;
     if (!take_counts(&text, &c) || !legacy_push_all(r, text, 1))
-        return lines_reject(&r->lines, "'objects: bytes [objects: bytes] @ addresses'", err);
+        return legacy_reject(r, "'objects: bytes [objects: bytes] @ addresses'", err);
     const struct allocations pairs[] = {c.allocated, c.in_use};
     int64_t values[4], *next = values, block_size = 0;
     for (size_t i = profile->columns.len == 2; i < COUNT_OF(pairs); i++, next += 2) {
@@ -62,7 +62,9 @@ static bool read_sample(struct legacy *r, struct error *err)
         block_size = pairs[i].objects ? pairs[i].bytes / pairs[i].objects : block_size;
         legacy_unsample(r, pairs[i], profile->period, next);
     }
-    r->counted += (uint64_t)c.allocated.objects;
+    if (r->lines.unfinished) /* a memory map, or Go's statistics, always follow */
+        builder_cut_short(r->builder, "it ends within a record");
+    r->counted += (uint64_t)MAX(c.allocated.objects, c.in_use.objects);
     legacy_label_block_size(r, block_size);
     legacy_add_commented_sample(r, values);
     return true;
@@ -78,9 +80,9 @@ static bool read_heap(struct stream *stream, struct builder *builder, struct err
     while (legacy_next_record(&r))
         if (!read_sample(&r, err))
             return false;
-    legacy_find_memory_map(&r);
+    legacy_expect_total(&r, total);
     legacy_finish(&r, LEGACY_HEAP);
-    return legacy_check_total(&r, total, err);
+    return true;
 }
 
 static bool recognizes_heap(struct str head)

@@ -48,12 +48,17 @@ void java_finish(struct legacy *r, enum legacy_kind kind)
         struct str text = r->lines.line;
         uint64_t key;
         const uint32_t at = scan(&text, "0x%x ", &key) ? key_set_find(&keys, key) : NO_INDEX;
+        if (at == NO_INDEX)
+            refuse_another_profile(r->lines.line, r->builder);
         if (at == NO_INDEX || !text.len)
             continue;
         profile->locations.items[at].lines = (struct span){(uint32_t)profile->lines.len, 1};
         profile->locations.items[at].address = 0;
         vec_push(&profile->lines, parse_frame(r->builder, text));
     }
+    if (profile->lines.len < profile->locations.len)
+        builder_cut_short(r->builder, "its table names %zu of %zu frames", profile->lines.len,
+                          profile->locations.len);
     legacy_finish(r, kind);
     /* The keys mean nothing in another run, and would keep equal frames from merging. */
     vec_for_each (location, &profile->locations)
@@ -85,7 +90,7 @@ static bool read_sample(struct legacy *r, bool heap, struct error *err)
     struct str text = r->lines.line;
     int64_t amount, count, values[2];
     if (!scan(&text, "%d %d @", &amount, &count) || count < heap || !legacy_push_all(r, text, 0))
-        return lines_reject(&r->lines, "'amount count @ frames'", err);
+        return legacy_reject(r, "'amount count @ frames'", err);
     if (heap) {
         legacy_label_block_size(r, amount / count);
         legacy_unsample(r, (struct allocations){count, amount}, HEAP_PERIOD, values);

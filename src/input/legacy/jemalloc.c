@@ -62,7 +62,7 @@ static bool read_samples(struct legacy *r, struct error *err)
             if (scan(&text, "%x", &leaf))
                 legacy_push(r, leaf);
             if (!legacy_push_all(r, text, 1))
-                return lines_reject(&r->lines, "addresses", err);
+                return legacy_reject(r, "addresses", err);
             awaits_counts = true;
         } else if (awaits_counts && take_counts(&text, &allocated, &in_use)) {
             int64_t values[4];
@@ -71,10 +71,11 @@ static bool read_samples(struct legacy *r, struct error *err)
             legacy_add_sample(r, values + COUNT_OF(values) - r->builder->profile.columns.len);
             awaits_counts = false;
         } else if (awaits_counts || !(scan(&text, "t%d:", &(int64_t){0}) || scan(&text, "f"))) {
-            return lines_reject(&r->lines, "'@ addresses' and then 't*: counts'", err);
+            return legacy_reject(r, "'@ addresses' and then 't*: counts'", err);
         }
     }
-    return !awaits_counts || lines_reject(&r->lines, "the counts of the last stack", err);
+    return !awaits_counts || !r->lines.line.len ||
+           lines_reject(&r->lines, "the counts of the last stack", err);
 }
 
 /* The library's own frames can go without knowing their names, which a stripped copy lacks. */
@@ -99,7 +100,7 @@ static bool read_jemalloc(struct stream *stream, struct builder *builder, struct
     legacy_init(&r, stream, builder);
     if (!read_header(&r, err) || !read_samples(&r, err))
         return false;
-    legacy_find_memory_map(&r);
+    legacy_expect_memory_map(&r);
     legacy_finish(&r, LEGACY_HEAP);
     drop_library_frames(&builder->profile);
     builder->profile.drop_frames = builder_string(builder, STR(ALLOCATOR_FRAMES));

@@ -95,6 +95,10 @@ static void read_named_frame(struct legacy *r, struct str text)
     struct named_frame frame = {.line.function = NO_INDEX};
     if (!scan(&text, " 0x%x ", &frame.address))
         return;
+    if (r->lines.unfinished && !split_file_line(text, &(struct str){0}, &(int64_t){0})) {
+        builder_cut_short(r->builder, "it ends in the middle of a frame");
+        return;
+    }
     const char *plus = str_find(text, STR("+0x"));
     struct str rest = plus ? str_between(plus, str_end(text)) : STR(""), file = STR("");
     uint64_t offset;
@@ -142,6 +146,8 @@ void legacy_add_commented_sample(struct legacy *r, const int64_t *values)
     if (r->named.len) {
         r->has_names = true;
         r->stack.len = 0;
+    } else if (r->has_names && !r->lines.unread) {
+        builder_cut_short(r->builder, "the names of its last record are missing");
     }
     const struct named_frame *named = r->named.items;
     for (size_t first = 0, next = 1; first < r->named.len; next++) {
@@ -153,11 +159,15 @@ void legacy_add_commented_sample(struct legacy *r, const int64_t *values)
     legacy_add_sample(r, values);
 }
 
-bool legacy_check_total(const struct legacy *r, int64_t stated, struct error *err)
+bool legacy_reject(struct legacy *r, const char *expected, struct error *err)
 {
-    return !r->has_names || r->counted >= (uint64_t)MAX(stated, 0) ||
-           fail(err, "the file is cut short: its header counts %jd, but its records only %ju",
-                (intmax_t)stated, (uintmax_t)r->counted);
+    r->stack.len = r->labels.len = 0;
+    if (refuse_another_profile(r->lines.line, r->builder))
+        return fail(err, "%s", r->builder->fault);
+    if (!r->lines.unfinished || !r->builder->profile.samples.len)
+        return lines_reject(&r->lines, expected, err);
+    builder_cut_short(r->builder, "it ends in the middle of line %ju", (uintmax_t)r->lines.number);
+    return true;
 }
 
 void legacy_drop_caller(struct profile *profile, struct sample *sample)
@@ -179,11 +189,28 @@ void legacy_drop_repeated_leaves(struct profile *profile)
     }
 }
 
-void legacy_find_memory_map(struct legacy *r)
+bool legacy_find_memory_map(struct legacy *r)
 {
-    for (bool more = true; more && !memory_map_starts(r->lines.line); more = lines_next(&r->lines))
+    while (!memory_map_starts(r->lines.line)) {
         refuse_another_profile(r->lines.line, r->builder);
+        if (!lines_next(&r->lines))
+            return false;
+    }
     memory_map_read(&r->lines, r->builder);
+    return true;
+}
+
+void legacy_expect_memory_map(struct legacy *r)
+{
+    if (!legacy_find_memory_map(r))
+        builder_cut_short(r->builder, "it ends before its memory map");
+}
+
+void legacy_expect_total(struct legacy *r, int64_t total)
+{
+    if (!legacy_find_memory_map(r) && r->counted < (uint64_t)MAX(total, 0))
+        builder_cut_short(r->builder, "its header counts %jd, but its records only %ju",
+                          (intmax_t)total, (uintmax_t)r->counted);
 }
 
 void legacy_finish(struct legacy *r, enum legacy_kind kind)

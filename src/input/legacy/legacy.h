@@ -49,16 +49,23 @@ void legacy_label_block_size(struct legacy *r, int64_t size);
 void legacy_add_sample(struct legacy *r, const int64_t *values);
 /* The same, with the names and labels in the comments that follow. */
 void legacy_add_commented_sample(struct legacy *r, const int64_t *values);
-/* Go's header is the exact sum of the records, so a smaller sum means that some were lost. */
-MUST_CHECK bool legacy_check_total(const struct legacy *r, int64_t stated, struct error *err);
+/*
+ * For a line that is not the `expected` record. False, unless it is the broken last line of a file
+ * that has whole records before it.
+ */
+MUST_CHECK bool legacy_reject(struct legacy *r, const char *expected, struct error *err);
 
 /* Removes the caller of a sample's leaf. */
 void legacy_drop_caller(struct profile *profile, struct sample *sample);
 /* A signal handler can see the leaf twice: in the signal's context and on the stack. */
 void legacy_drop_repeated_leaves(struct profile *profile);
 
-/* Skips to the memory map, if there is one, and reads it. */
-void legacy_find_memory_map(struct legacy *r);
+/* Skips to the memory map and reads it. False if there is none. */
+bool legacy_find_memory_map(struct legacy *r);
+/* The same for a profiler that always writes a map, so that a file without one was cut. */
+void legacy_expect_memory_map(struct legacy *r);
+/* The same for a header that states `total`. Unless a map follows, fewer records mean a cut. */
+void legacy_expect_total(struct legacy *r, int64_t total);
 void legacy_finish(struct legacy *r, enum legacy_kind kind);
 
 /* These keep an overflow as the builder's fault. The first truncates. */

@@ -110,11 +110,15 @@ static bool join(struct mapping *last, struct mapping next)
     return true;
 }
 
-void refuse_another_profile(struct str line, struct builder *builder)
+/* A word and a number may be a setting, so a folded stack counts only if it has several frames. */
+bool refuse_another_profile(struct str line, struct builder *builder)
 {
-    if (heap_format.recognizes(line) || jemalloc_format.recognizes(line) ||
-        contention_format.recognizes(line))
+    const struct format *format = format_detect(line, &(struct error){0});
+    const bool starts = format_has_signature(format) || format == &go_dump_format ||
+                        proto_format.recognizes(line) || (format && str_find(line, STR(";")));
+    if (starts)
         builder->fault = "this holds several profiles, one after another; give each as a file";
+    return starts;
 }
 
 void memory_map_read(struct lines *lines, struct builder *builder)
@@ -123,6 +127,8 @@ void memory_map_read(struct lines *lines, struct builder *builder)
     while (lines_next_content(lines)) {
         struct str text = skip_log_prefix(lines->line), build_id = STR("");
         struct mapping mapping = {0};
+        if (lines->unfinished && is_made_of(text, "0123456789abcdef-: rwxps"))
+            builder_cut_short(builder, "it ends in the middle of its memory map");
         if (!scan(&text, "%x-%x", &mapping.start, &mapping.limit) &&
             !scan(&text, "%x %x", &mapping.start, &mapping.limit)) {
             refuse_another_profile(text, builder);

@@ -14,5 +14,5 @@ void mappings_choose_main(struct profile *profile);
 /* Gives each location with an address a mapping, adding a catch-all one if need be. */
 void mappings_assign(struct profile *profile);
 
-/* For a line after the samples that would be skipped: faults the builder if it starts a profile. */
-void refuse_another_profile(struct str line, struct builder *builder);
+/* For a line that would be skipped: if it starts a profile, faults the builder and is true. */
+bool refuse_another_profile(struct str line, struct builder *builder);

@@ -51,9 +51,10 @@ static bool read_threads(struct stream *stream, struct builder *builder, struct 
     while (starts_thread(r.lines.line))
         read_thread(&r);
     struct str line = r.lines.line;
-    if (line.len && !memory_map_starts(line) && !scan(&line, "---- no stack trace for"))
-        return lines_reject(&r.lines, "a thread or the memory map", err);
-    legacy_find_memory_map(&r);
+    if (line.len && !memory_map_starts(line) && !scan(&line, "---- no stack trace for") &&
+        !legacy_reject(&r, "a thread or the memory map", err))
+        return false;
+    legacy_expect_memory_map(&r);
     legacy_finish(&r, LEGACY_CPU);
     legacy_drop_repeated_leaves(&builder->profile);
     return true;

@@ -141,11 +141,12 @@ static int32_t clamp_to_int32(uint64_t bits)
 
 static ALWAYS_INLINE void read_line(struct proto_reader *r, struct cursor c)
 {
-    struct line line = {.function = NO_INDEX};
+    struct line line = {0};
+    uint64_t function = 0;
     while (cursor_left(&c)) {
         const uint64_t key = wire_varint(&c);
         if (key == WIRE_KEY(1, WIRE_VARINT))
-            line.function = id_reference(&r->functions, wire_varint(&c));
+            function = wire_varint(&c);
         else if (key == WIRE_KEY(2, WIRE_VARINT))
             line.number = (int64_t)wire_varint(&c);
         else if (key == WIRE_KEY(3, WIRE_VARINT))
@@ -153,6 +154,7 @@ static ALWAYS_INLINE void read_line(struct proto_reader *r, struct cursor c)
         else
             wire_skip(&c, key, 3);
     }
+    line.function = id_reference(&r->functions, function);
     vec_push(&r->builder->profile.lines, line);
 }
 
@@ -276,7 +278,8 @@ static bool read_proto(struct stream *stream, struct builder *builder, struct er
 {
     struct proto_reader r = {.builder = builder,
                              .mappings.kind = "mapping",
-                             .functions.kind = "function",
+                             /* .NET's profilers number their functions from 0. */
+                             .functions = {"function", .allows_zero = true},
                              .locations.kind = "location"};
 
     const bool ok = read_fields(&r, stream, err) && proto_link(&r, err);

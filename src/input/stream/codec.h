@@ -1,4 +1,5 @@
-/* Compression formats. Each supplies one step of decoding; decompress.c does the rest. */
+/* Compression formats, and UTF-16. Each supplies one step of decoding; decompress.c does the rest.
+ */
 #pragma once
 
 #include "input/stream/stream.h"
@@ -20,6 +21,8 @@ struct codec {
     void (*destroy)(void *state);
     /* After CODEC_FRAME_ENDED, it is ready for another frame. */
     enum codec_result (*step)(void *state, struct codec_buffers *buffers, struct error *err);
+    /* Only the start has a signature, and a frame "ends" wherever the input may. */
+    bool is_unframed;
 };
 
 /* By zlib or, where it is installed, by ISA-L, which is twice as fast. */
@@ -30,7 +33,7 @@ static inline bool gzip_recognizes(struct str head)
     return str_starts_with(head, STR("\x1f\x8b"));
 }
 
-extern const struct codec zstd_codec, lz4_codec;
+extern const struct codec zstd_codec, lz4_codec, utf16_codec;
 
 /* Both formats let a file carry other data in such frames. */
 static inline bool is_skippable_frame(struct str head)
@@ -48,7 +51,7 @@ static inline bool lz4_recognizes(struct str head)
     return str_starts_with(head, STR("\x04\x22\x4d\x18")) || is_skippable_frame(head);
 }
 
-/* The codec whose frame starts the stream, or NULL. */
+/* The codec whose frame starts the stream, or NULL. Skippable frames are passed over. */
 const struct codec *codec_detect(struct stream *stream);
 /* Takes over the contents of `compressed`, and gives what its frames hold. NULL on failure. */
 struct source *source_decompress(struct stream *compressed, const struct codec *codec,

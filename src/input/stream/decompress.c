@@ -1,9 +1,9 @@
 #include "input/stream/codec.h"
 
-/* A frame's header is given to its codec in one piece, unless it is longer than this. */
-enum { HEADER_SIZE = 4096 };
+/* No signature is longer, with the size that follows that of a skippable frame. */
+enum { SIGNATURE_SIZE = 8 };
 
-static const struct codec *const codecs[] = {&gzip_codec, &zstd_codec, &lz4_codec};
+static const struct codec *const codecs[] = {&gzip_codec, &zstd_codec, &lz4_codec, &utf16_codec};
 
 struct decompressor {
     struct source source;
@@ -13,9 +13,20 @@ struct decompressor {
     bool in_frame;
 };
 
+/* Such a frame does not tell zstd from LZ4. */
+static void skip_frames(struct stream *stream)
+{
+    while (stream_need(stream, SIGNATURE_SIZE) && is_skippable_frame(stream_window(stream))) {
+        const uint64_t size = SIGNATURE_SIZE + (uint64_t)load_le32(stream->pos + 4);
+        if (size > MAX_RECORD_SIZE || !stream_need(stream, size))
+            return;
+        stream->pos += size;
+    }
+}
+
 const struct codec *codec_detect(struct stream *stream)
 {
-    stream_need(stream, HEADER_SIZE);
+    skip_frames(stream);
     for (size_t i = 0; i < COUNT_OF(codecs); i++)
         if (codecs[i]->recognizes(stream_window(stream)))
             return codecs[i];
@@ -28,8 +39,9 @@ static bool advance(struct decompressor *self, struct codec_buffers *buffers, st
     struct stream *input = &self->input;
     const char *name = self->codec->name;
     if (!self->in_frame)
-        stream_need(input, HEADER_SIZE);
-    if (!self->in_frame && !self->codec->recognizes(stream_window(input)))
+        stream_need(input, SIGNATURE_SIZE);
+    if (!self->in_frame && !self->codec->is_unframed &&
+        !self->codec->recognizes(stream_window(input)))
         return fail(err, "there is junk after the %s data, at offset %ju", name,
                     (uintmax_t)stream_offset(input));
     const uint8_t *const written = buffers->out;

@@ -6,6 +6,8 @@
 #define ZSTD_FUNCTIONS(F)                                                                          \
     F(ZSTD_createDCtx)                                                                             \
     F(ZSTD_freeDCtx)                                                                               \
+    F(ZSTD_dParam_getBounds)                                                                       \
+    F(ZSTD_DCtx_setParameter)                                                                      \
     F(ZSTD_decompressStream)                                                                       \
     F(ZSTD_isError)                                                                                \
     F(ZSTD_getErrorName)
@@ -18,6 +20,9 @@ static void *create(struct error *err)
     ZSTD_DCtx *context = zstd.ZSTD_createDCtx();
     if (!context)
         out_of_memory();
+    /* "zstd --long" asks for a window of up to 2 GiB, of which only what is filled takes memory. */
+    zstd.ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax,
+                                zstd.ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     return context;
 }
 
