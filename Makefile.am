@@ -17,7 +17,7 @@ libcprof_a_SOURCES = \
 	src/util/groups.c src/util/groups.h \
 	src/util/os/dynlib.c src/util/os/dynlib.h \
 	src/util/os/infile.c src/util/os/infile.h \
-	src/util/os/memory.c \
+	src/util/os/memory.c src/util/os/memory.h \
 	src/util/os/outfile.c src/util/os/outfile.h \
 	src/util/os/parallel.c src/util/os/parallel.h \
 	src/util/os/process.c src/util/os/process.h \
@@ -28,6 +28,7 @@ libcprof_a_SOURCES = \
 	src/util/pool.c src/util/pool.h \
 	src/util/re2.c src/util/re2.h \
 	src/util/scan.c src/util/scan.h \
+	src/util/shell_word.c src/util/shell_word.h \
 	src/util/str.c src/util/str.h \
 	src/util/table.c src/util/table.h \
 	src/util/task.c src/util/task.h \
@@ -143,6 +144,7 @@ libcprof_a_SOURCES += \
 	src/query/label_totals.c src/query/label_totals.h \
 	src/query/listing.c src/query/listing.h \
 	src/query/marks.h \
+	src/query/neighbours.c src/query/neighbours.h \
 	src/query/nodes.c src/query/nodes.h \
 	src/query/own/evidence.c src/query/own/evidence.h \
 	src/query/own/filter.c \
@@ -224,6 +226,15 @@ libcprof_a_SOURCES += \
 	src/command/reports.c
 
 libcprof_a_SOURCES += \
+	src/tui/draw.h \
+	src/tui/explorer.h \
+	src/tui/palette.h \
+	src/tui/scene.h \
+	src/tui/screen.h \
+	src/tui/signals.h \
+	src/tui/tui.h
+
+libcprof_a_SOURCES += \
 	src/shell/about.c src/shell/about.h \
 	src/shell/complete.c src/shell/complete.h \
 	src/shell/history.c src/shell/history.h \
@@ -285,6 +296,25 @@ LDADD += -liberty
 else
 libcprof_a_SOURCES += src/symbols/demangle_missing.c
 endif
+if WITH_NCURSESW
+libcprof_a_SOURCES += \
+	src/tui/command_line.c \
+	src/tui/draw.c \
+	src/tui/explorer.c \
+	src/tui/flame.c \
+	src/tui/frame.c \
+	src/tui/help.c \
+	src/tui/keys.c \
+	src/tui/palette.c \
+	src/tui/scene.c \
+	src/tui/screen.c \
+	src/tui/signals.c \
+	src/tui/source.c \
+	src/tui/top.c \
+	src/tui/tui.c
+else
+libcprof_a_SOURCES += src/tui/tui_missing.c
+endif
 if WITH_MICROHTTPD
 libcprof_a_SOURCES += src/web/server.c
 else
@@ -345,6 +375,7 @@ dist_guides_DATA = \
 	docs/performance.md \
 	docs/shell.md \
 	docs/sources.md \
+	docs/tui.md \
 	docs/web.md
 
 # The program writes its own completion scripts, so a cross build goes without them.
@@ -407,10 +438,11 @@ PYTHON_TESTS = \
 	tests/test_shell.py \
 	tests/test_shell_terminal.py \
 	tests/test_sources.py \
-	tests/test_threads.py
+	tests/test_threads.py \
+	tests/test_tui.py
 check_PROGRAMS = $(UNIT_TESTS) $(FUZZ_TARGETS)
 TESTS = $(UNIT_TESTS) $(PYTHON_TESTS)
-EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/native.py tests/unit/check.h \
+EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/screen.py tests/native.py tests/unit/check.h \
 	tests/unit/random_profile.h testdata
 
 # `make check` replays each fuzz target's saved inputs; `make fuzz` links it with libFuzzer instead.

@@ -60,6 +60,7 @@ CPROF_OPTIONAL([yajl], [yajl/yajl_parse.h], [libyajl-dev], [V8 profiles])
 CPROF_OPTIONAL([elfutils], [elfutils/libdw.h], [libdw-dev], [symbols from binaries])
 CPROF_OPTIONAL([libiberty], [libiberty/demangle.h], [libiberty-dev], [demangling])
 CPROF_OPTIONAL([microhttpd], [microhttpd.h], [libmicrohttpd-dev], [the web server])
+CPROF_OPTIONAL([ncursesw], [curses.h], [libncurses-dev], [the full-screen view])
 AC_SUBST([FEATURES])
 
 AC_CONFIG_FILES([Makefile])

@@ -12,8 +12,8 @@ from support import CPROF, ROOT, TESTDATA, Case
 MAY_INCLUDE = {"util": [], "profile": ["util"], "input": ["profile"], "symbols": ["profile"],
                "load": ["input", "symbols"], "query": ["profile"], "compare": ["query"], "encode": ["profile"],
                "options": ["load", "query", "encode"], "report": ["options", "compare"], "page": ["report"],
-               "command": ["page"], "shell": ["command"], "web": ["command"], "cli": ["shell", "web"]}
-FRONT_ENDS = {"shell", "web", "cli"}
+               "command": ["page"], "tui": ["command"], "shell": ["tui"], "web": ["command"], "cli": ["shell", "web"]}
+FRONT_ENDS = {"tui", "shell", "web", "cli"}
 
 
 def reachable(folder):

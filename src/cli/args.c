@@ -171,6 +171,9 @@ static bool check_combination(const struct arguments *args, struct error *err)
     struct symbol_mode mode;
     if (args->report && options->http)
         return fail(err, "-http serves every report, so it cannot go with -%s", args->report->name);
+    if (options->tui && (args->report || options->http))
+        return fail(err, "-tui has its own views, so it cannot go with -%s",
+                    args->report ? args->report->name : "http");
     if (options->no_browser && !options->http)
         return fail(err, "-no_browser needs -http");
     if (options->fail_if.len && !args->report)

@@ -4,6 +4,7 @@
 #include "command/console.h"
 #include "config.h"
 #include "shell/shell.h"
+#include "tui/tui.h"
 #include "util/os/parallel.h"
 #include "web/server.h"
 
@@ -36,6 +37,8 @@ static bool run(const struct arguments *args, enum exit_status *status, struct e
 {
     if (args->action != ACTION_RUN)
         return print_about(args, err);
+    if (args->options.tui && !tui_check(err))
+        return false;
     /* Static, and never freed: exiting is quicker, and it stays reachable for leak checkers. */
     static struct dataset data;
     const struct load_plan plan = {&args->sources, args->binary, &args->options.load,
@@ -44,6 +47,8 @@ static bool run(const struct arguments *args, enum exit_status *status, struct e
         return false;
     if (args->report)
         return print_report(args, &data, status, err);
+    if (args->options.tui)
+        return tui_run(&data, &args->options, err);
     if (args->options.http)
         return web_serve(&data, &args->options, err);
     *status = shell_run(&data, &args->options);

@@ -36,7 +36,7 @@ void options_init_copy(struct options *copy, const struct options *options)
         } else if (option->type == OPTION_LIST) {
             string_list *list = field_of(copy, option);
             *list = (string_list){0};
-            vec_for_each (entry, (const string_list *)value_of(options, option))
+            vec_for_each (entry, option_entries(options, option))
                 string_list_add(list, *entry);
         }
     }
@@ -219,4 +219,9 @@ void option_format(const struct options *options, const struct option *option, s
         out_puts(out, option->choices[*(const unsigned *)value].name);
         break;
     }
+}
+
+const string_list *option_entries(const struct options *options, const struct option *option)
+{
+    return value_of(options, option);
 }

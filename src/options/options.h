@@ -25,7 +25,7 @@ struct options {
     bool per_second, show_noise;
 
     char *http;
-    bool no_browser;
+    bool no_browser, tui;
 };
 
 enum option_type {
@@ -135,6 +135,8 @@ MUST_CHECK bool option_add(struct options *options, const struct option *option,
                            const char *value, struct error *err);
 /* Appends the value as text; a list's entries are separated by '|'. */
 void option_format(const struct options *options, const struct option *option, struct out *out);
+/* The entries of an OPTION_LIST. */
+const string_list *option_entries(const struct options *options, const struct option *option);
 
 /* "true", "f", "yes", "0" and the like, in any case. An empty text is true. */
 MUST_CHECK bool parse_bool(const char *text, bool *value, struct error *err);

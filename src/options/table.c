@@ -33,9 +33,12 @@ static const struct choice data_formats[] = {
 };
 
 const char *const option_group_titles[GROUP_COUNT] = {
-    [GROUP_COMMON] = "Common options",     [GROUP_FILTER] = "More filters",
-    [GROUP_SHAPE] = "What a report shows", [GROUP_COMPARE] = "Comparing",
-    [GROUP_INPUT] = "Loading and symbols", [GROUP_WEB] = "The web interface",
+    [GROUP_COMMON] = "Common options",
+    [GROUP_FILTER] = "More filters",
+    [GROUP_SHAPE] = "What a report shows",
+    [GROUP_COMPARE] = "Comparing",
+    [GROUP_INPUT] = "Loading and symbols",
+    [GROUP_WEB] = "The full-screen view and the web interface",
 };
 
 #define ROW(name, member, kind, in, shown_value, ...)                                              \
@@ -158,6 +161,7 @@ const struct option option_table[] = {
     OPTION(tools, STRING, INPUT, "DIR:...", "Look for binary tools such as objdump here",
            .at_start = true, .means = MEANS_FOLDERS),
 
+    OPTION(tui, BOOL, WEB, NULL, "Explore on the whole screen of this terminal", .at_start = true),
     OPTION(http, STRING, WEB, "[HOST]:[PORT]", "Serve the web interface", .at_start = true),
     OPTION(no_browser, BOOL, WEB, NULL, "Do not open a browser on it", .at_start = true),
 };

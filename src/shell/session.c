@@ -7,6 +7,7 @@
 
 #include "shell/about.h"
 #include "shell/job.h"
+#include "tui/tui.h"
 #include "util/os/outfile.h"
 
 #define SETS(setting, field) ((setting)->option->offset == offsetof(struct options, field))
@@ -166,6 +167,8 @@ bool session_execute(struct session *session, const struct statement *statement,
 {
     if (statement->type == STATEMENT_NOTHING || statement->type == STATEMENT_QUIT)
         return true;
+    if (statement->type == STATEMENT_TUI)
+        return tui_run(session->data, &session->options, err);
     AUTO_OPTIONS struct options options;
     options_init_copy(&options, &session->options);
     if (statement->pipe || (statement->type != STATEMENT_SET && !statement->report)) {

@@ -10,6 +10,7 @@ const struct builtin builtin_table[] = {
     {"help", "[NAME]", STATEMENT_HELP, "Describe one command or option, or all of them"},
     {"options", NULL, STATEMENT_OPTIONS, "Show the value of every option; o for short"},
     {"o", NULL, STATEMENT_OPTIONS, NULL},
+    {"tui", NULL, STATEMENT_TUI, "Explore on the whole screen, starting from the present options"},
     {"quit", NULL, STATEMENT_QUIT, "Leave, as do exit, q and Ctrl-D"},
     {"exit", NULL, STATEMENT_QUIT, NULL},
     {"q", NULL, STATEMENT_QUIT, NULL},
@@ -312,8 +313,9 @@ bool statement_parse(struct statement *statement, struct str line, const struct 
     struct str name, value;
     if (!str_cut(line, '=', &name, &value))
         value = (struct str){0};
-    return option_find(str_trim(name)) ? parse_assignment(statement, str_trim(name), value, err)
-                                       : parse_command(statement, line, profile, err);
+    const bool is_option = option_find(str_trim(name)) && !builtin_find(str_trim(name));
+    return is_option ? parse_assignment(statement, str_trim(name), value, err)
+                     : parse_command(statement, line, profile, err);
 }
 
 void statement_deinit(struct statement *statement)

@@ -9,6 +9,7 @@ enum statement_type {
     STATEMENT_REPORT,
     STATEMENT_HELP,
     STATEMENT_OPTIONS,
+    STATEMENT_TUI,
     STATEMENT_QUIT,
 };
 

@@ -7,6 +7,7 @@
 #include "symbols/call_sites.h"
 #include "symbols/objdump.h"
 #include "symbols/symbolize.h"
+#include "util/path.h"
 #include "util/pattern.h"
 
 /* A location that the view's samples pass through. */
@@ -299,4 +300,21 @@ void assembly_deinit(struct assembly *assembly)
     vec_deinit(&assembly->frames);
     pool_deinit(&assembly->strings);
     string_list_deinit(&assembly->problems);
+}
+
+void assembly_of_line(const struct assembly *assembly, const struct routine *routine, int64_t line,
+                      index_vec *instructions)
+{
+    const string_id function = pool_find(&assembly->strings, routine->name);
+    for (uint32_t i = 0; i < assembly->instructions.len; i++) {
+        /* A profile and a binary may spell a file's folder differently. */
+        span_for_each (frame, &assembly->frames, assembly->instructions.items[i].frames) {
+            if (frame->line == line && frame->function == function &&
+                str_equal(path_base(assembly_string(assembly, frame->file)),
+                          path_base(routine->recorded_file))) {
+                vec_push(instructions, i);
+                break;
+            }
+        }
+    }
 }

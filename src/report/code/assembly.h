@@ -1,7 +1,7 @@
 /* The machine code of the functions that match a report's pattern, with each instruction's cost. */
 #pragma once
 
-#include "query/stacks.h"
+#include "query/listing.h"
 #include "report/report.h"
 #include "symbols/frames.h"
 
@@ -36,6 +36,10 @@ enum inlined_copies { COPIES_IF_ONLY_INLINED, COPIES_ALWAYS };
 MUST_CHECK bool assembly_init(struct assembly *assembly, const struct report *report,
                               enum inlined_copies copies, struct error *err);
 void assembly_deinit(struct assembly *assembly);
+
+/* Appends the instructions that belong to one line of a routine, inlined ones included. */
+void assembly_of_line(const struct assembly *assembly, const struct routine *routine, int64_t line,
+                      index_vec *instructions);
 
 static inline struct str assembly_string(const struct assembly *assembly, string_id id)
 {

@@ -1,5 +1,6 @@
 #include "report/flame/flames.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "profile/names.h"
@@ -47,6 +48,24 @@ uint32_t node_color(const struct nodes *nodes, uint32_t index)
     if (!package.len)
         package = nodes_string(nodes, node->object);
     return palette[stable_hash(package) % COUNT_OF(palette)];
+}
+
+uint32_t diff_color(double change)
+{
+    const uint32_t far = change > 0 ? GREW_COLOR : SHRANK_COLOR;
+    const double strength = pow(fabs(change), 0.75);
+    uint32_t color = 0;
+    for (unsigned shift = 0; shift < 24; shift += 8) {
+        const double from = SAME_COLOR >> shift & 0xff, to = far >> shift & 0xff;
+        color |= (uint32_t)lround(from + (to - from) * strength) << shift;
+    }
+    return color;
+}
+
+double branch_change(const struct branch *branch)
+{
+    return (double)branch->cost.cum.sum /
+           (double)MAX(MAX(branch_gain(branch), branch->cum_loss), 1);
 }
 
 struct str node_short_label(struct nodes *nodes, uint32_t index, struct out *scratch)

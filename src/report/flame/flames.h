@@ -22,6 +22,10 @@ enum diff_kind diff_kind_of(const struct view *view);
 /* The colour of the node's package, as 0xRRGGBB. Dark text is readable on it. */
 uint32_t node_color(const struct nodes *nodes, uint32_t node);
 
+/* A diff's colour for a change, which runs from -1, for what vanished, to 1, for what is new. */
+uint32_t diff_color(double change);
+double branch_change(const struct branch *branch);
+
 /* For a frame that is too narrow for its label. The result may live in `scratch`. */
 struct str node_short_label(struct nodes *nodes, uint32_t node, struct out *scratch);
 

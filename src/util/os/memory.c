@@ -8,12 +8,22 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "util/os/memory.h"
 #include "util/os/tempfile.h"
 
 enum { HUGE_PAGE_SIZE = 2 << 20, HUGE_HEAP_SIZE = 16 << 20 };
 
+static void (*act_before_exit)(void);
+
+void before_out_of_memory(void (*last_act)(void))
+{
+    act_before_exit = last_act;
+}
+
 void out_of_memory(void)
 {
+    if (act_before_exit)
+        act_before_exit();
     fputs("cprof: out of memory\n", stderr);
     tempfile_remove_all();
     /* Other threads may still be running, so exit handlers must not. */
