@@ -115,6 +115,7 @@ libcprof_a_SOURCES += \
 	src/symbols/search.c src/symbols/search.h \
 	src/symbols/source/comments.c \
 	src/symbols/source/finder.c src/symbols/source/finder.h \
+	src/symbols/source/kinds.c \
 	src/symbols/source/places.c src/symbols/source/places.h \
 	src/symbols/source/text.c src/symbols/source/text.h \
 	src/symbols/source/tree.c src/symbols/source/tree.h \
@@ -434,6 +435,7 @@ PYTHON_TESTS = \
 	tests/test_reading.py \
 	tests/test_reports.py \
 	tests/test_row_filters.py \
+	tests/test_safe_output.py \
 	tests/test_server.py \
 	tests/test_shell.py \
 	tests/test_shell_terminal.py \

@@ -3,6 +3,7 @@
 #include "compare/rules.h"
 #include "util/os/process.h"
 #include "util/os/tempfile.h"
+#include "util/pattern.h"
 #include "util/task.h"
 
 bool report_check(const struct report_kind *kind, const struct options *options, struct error *err)
@@ -26,6 +27,31 @@ bool report_check(const struct report_kind *kind, const struct options *options,
                 out_contents(&format).ptr, out_contents(&able).ptr);
 }
 
+/* The first function whose name matches, or NULL. */
+static const struct function *first_match(const struct profile *profile, const char *text)
+{
+    struct error ignored;
+    AUTO_PATTERN struct pattern *pattern =
+        pattern_create(str_of(text), &profile->strings, &ignored);
+    vec_for_each (function, &profile->functions)
+        if (pattern && pattern_matches(pattern, profile_string(profile, function->name)))
+            return function;
+    return NULL;
+}
+
+/* Adds to the error, if the report's pattern missed a function only by the case of its letters. */
+static void hint_at_case(const struct report *report, struct error *err)
+{
+    const struct profile *profile = &report->view.profile;
+    AUTO_FREE char *caseless = mem_printf("(?i)%s", report->argument);
+    const struct function *near = first_match(profile, caseless);
+    if (near && !first_match(profile, report->argument)) {
+        const struct error cause = *err;
+        error_set(err, "%s; did you mean %.*s? '%s' ignores case", cause.message,
+                  STR_ARG(profile_string(profile, near->name)), caseless);
+    }
+}
+
 static bool run_writer(struct request *request, struct out *out, struct error *err)
 {
     const struct report_kind *kind = request->kind;
@@ -41,6 +67,8 @@ static bool run_writer(struct request *request, struct out *out, struct error *e
     report_writer *write =
         format == FORMAT_JSON && kind->write_json ? kind->write_json : kind->write;
     const bool written = write(&report, err);
+    if (!written && kind->argument)
+        hint_at_case(&report, err);
     if (!task_check(err) || !written)
         return false;
     out_str(out, out_contents(&page));

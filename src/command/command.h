@@ -41,6 +41,12 @@ static inline unsigned report_needs(const struct report_kind *kind)
     return kind->needs ? kind->needs : NEED_SUM;
 }
 
+/* Whether it writes the profile itself, which cprof can read again. */
+static inline bool report_is_profile(const struct report_kind *kind)
+{
+    return strcmp(kind->name, "proto") == 0;
+}
+
 struct request {
     const struct report_kind *kind;
     const char *argument;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "command/command.h"
+#include "util/os/infile.h"
 #include "util/os/outfile.h"
 #include "util/os/process.h"
 #include "util/task.h"
@@ -39,14 +40,17 @@ static bool start_browser(struct str command_line, const char *target, struct er
 
 bool open_in_browser(const char *target, struct error *err)
 {
-    const bool has_desktop = getenv("DISPLAY") || getenv("WAYLAND_DISPLAY");
+    /* Without a display, a browser would start, fail and say nothing. */
+    const bool has_desktop = str_of(getenv("DISPLAY")).len || str_of(getenv("WAYLAND_DISPLAY")).len;
     AUTO_FREE char *candidates =
-        mem_printf("%s:%s:sensible-browser:google-chrome:chromium:firefox",
-                   str_of(getenv("BROWSER")).ptr, has_desktop ? "xdg-open" : "");
+        mem_printf("%s:%s", str_of(getenv("BROWSER")).ptr,
+                   has_desktop ? "xdg-open:sensible-browser:google-chrome:chromium:firefox" : "");
     for (struct str rest = str_of(candidates), candidate; str_next_field(&rest, ':', &candidate);)
         if (start_browser(candidate, target, err))
             return true;
-    return fail(err, "no web browser found; set BROWSER, or install the xdg-utils package");
+    return fail(err, has_desktop
+                         ? "no web browser found; set BROWSER, or install the xdg-utils package"
+                         : "there is no display for a web browser, and BROWSER names none");
 }
 
 static bool deliver_to_viewer(struct request *request, struct error *err)
@@ -67,8 +71,11 @@ static bool deliver_to_viewer(struct request *request, struct error *err)
     argv[viewer->argument ? 2 : 1] = file.path;
     const struct command command = {argv, .package = viewer->package};
     pid_t pid;
-    if (!(viewer->program ? process_start(&command, &pid, err) : open_in_browser(file.path, err)))
-        return false;
+    if (!(viewer->program ? process_start(&command, &pid, err) : open_in_browser(file.path, err))) {
+        const struct error cause = *err;
+        return fail(err, "%s; -output=report.%s writes a file instead", cause.message,
+                    request->kind->extension);
+    }
     if (viewer->program && !request->interactive)
         return process_wait(&command, pid, err);
     /* There is no telling when a browser, or a viewer that is not waited for, has read it. */
@@ -77,8 +84,44 @@ static bool deliver_to_viewer(struct request *request, struct error *err)
     return true;
 }
 
+static bool is_file(const char *path, const struct stat *file)
+{
+    struct stat status;
+    return path &&
+           (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
+           same_file(&status, file);
+}
+
+static bool side_holds(const struct side *side, const string_list *sources, const struct stat *file)
+{
+    vec_for_each (run, &side->runs)
+        if (is_file(run->source, file))
+            return true;
+    vec_for_each (source, sources)
+        if ((*source)[0] == '@' && is_file(*source + 1, file))
+            return true;
+    return false;
+}
+
+/* A profile may take the place of one that it was merged from. Nothing else replaces an input. */
+static bool spares_inputs(const struct request *request, const char *path, struct error *err)
+{
+    const struct dataset *data = request->data;
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return true;
+    const bool is_input = is_file(data->plan.binary, &file) ||
+                          side_holds(&data->base, base_sources(&request->options->load), &file) ||
+                          (!report_is_profile(request->kind) &&
+                           side_holds(&data->subject, data->plan.sources, &file));
+    return !is_input ||
+           fail(err, "%s is an input, and the report would replace it; choose another file", path);
+}
+
 static bool deliver_to_file(struct request *request, const char *path, struct error *err)
 {
+    if (!spares_inputs(request, path, err))
+        return false;
     CLEANUP(outfile_deinit) struct outfile file;
     if (!outfile_open(&file, path, err))
         return fail_within(err, "%s", path);
@@ -104,11 +147,12 @@ static char *unused_name(const char *extension)
 bool report_deliver(struct request *request, struct out *standard, struct error *err)
 {
     const struct report_kind *kind = request->kind;
-    if (request->options->output)
-        return deliver_to_file(request, request->options->output, err);
-    if (kind->viewer)
+    const char *output = request->options->output;
+    if (output && strcmp(output, "-") != 0)
+        return deliver_to_file(request, output, err);
+    if (!output && kind->viewer)
         return deliver_to_viewer(request, err);
-    if (kind->extension && (standard->columns || request->interactive)) {
+    if (!output && kind->extension && (standard->columns || request->interactive)) {
         AUTO_FREE char *name = unused_name(kind->extension);
         return deliver_to_file(request, name, err);
     }

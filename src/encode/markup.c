@@ -2,6 +2,14 @@
 
 #include "util/text.h"
 
+bool markup_replace_noncharacter(struct out *out, struct str *text)
+{
+    const bool found =
+        str_consume(text, STR("\xef\xbf\xbe")) || str_consume(text, STR("\xef\xbf\xbf"));
+    out_puts(out, found ? "\uFFFD" : "");
+    return found;
+}
+
 void out_markup(struct out *out, struct str text)
 {
     /* XML has no way to write most control bytes, so they are spelled as for a terminal. */
@@ -12,11 +20,8 @@ void out_markup(struct out *out, struct str text)
     }
     while (text.len) {
         const char c = text.ptr[0];
-        if (c == '\xef' &&
-            (str_consume(&text, STR("\xef\xbf\xbe")) || str_consume(&text, STR("\xef\xbf\xbf")))) {
-            out_puts(out, "\uFFFD"); /* U+FFFE and U+FFFF are not allowed either */
+        if (c == '\xef' && markup_replace_noncharacter(out, &text))
             continue;
-        }
         const char *entity = c == '<'    ? "&lt;"
                              : c == '>'  ? "&gt;"
                              : c == '&'  ? "&amp;"

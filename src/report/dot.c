@@ -1,7 +1,9 @@
 #include "report/dot.h"
 
+#include <ctype.h>
 #include <math.h>
 
+#include "encode/markup.h"
 #include "profile/names.h"
 #include "util/path.h"
 
@@ -21,18 +23,32 @@ struct drawing {
     double largest_flat;
 };
 
+/* Graphviz decodes what looks like "&name;" or "&#0;", or copies it into an SVG file as it is. */
+static bool starts_entity(struct str text)
+{
+    size_t end = 1;
+    while (end < text.len && (isalnum((unsigned char)text.ptr[end]) || text.ptr[end] == '#'))
+        end++;
+    return end < text.len && text.ptr[end] == ';';
+}
+
 void out_dot_text(struct out *out, struct str text, const char *newline)
 {
     AUTO_OUT struct out printable = {0};
     out_text_lines(&printable, text);
-    for (size_t i = 0; i < printable.len; i++) {
-        const char c = printable.data[i];
+    for (struct str rest = out_contents(&printable); rest.len;) {
+        const char c = rest.ptr[0];
+        if (c == '\xef' && markup_replace_noncharacter(out, &rest))
+            continue;
         if (c == '\\' || c == '"')
             out_char(out, '\\');
         if (c == '\n')
             out_puts(out, newline);
+        else if (c == '&' && starts_entity(rest))
+            out_puts(out, "&amp;");
         else
             out_char(out, c);
+        rest = str_drop(rest, 1);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "query/label_totals.h"
 #include "report/data.h"
+#include "util/task.h"
 
 enum { KEY, VALUE, TOTAL, SHARE, UNIT, COLUMNS };
 
@@ -98,6 +99,10 @@ bool write_tags(struct report *report, struct error *err)
     if (!label_totals_init(&totals, &report->view, err))
         return false;
     const enum data_format format = report->options->format;
+    if (!totals.keys.len)
+        warning("%s", report->view.profile.labels.len
+                          ? "the filters leave no sample with a label"
+                          : "this profile has no labels; a Go program adds them with pprof.Do");
     if (format == FORMAT_TEXT) {
         vec_for_each (key, &totals.keys)
             write_key(report, &totals, key);

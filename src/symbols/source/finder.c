@@ -14,6 +14,8 @@
 /* A profile can name one large file in any number of ways. */
 enum { MAX_TOTAL_SIZE = 1 << 30 };
 
+enum { NOT_CODE = -1 };
+
 struct source_finder {
     struct str trim_path;
     bool has_source_path;
@@ -70,10 +72,29 @@ void source_finder_destroy(struct source_finder **finder)
     *finder = NULL;
 }
 
-/* Returns 0 or an errno value. */
+/* Returns 0, NOT_CODE or an errno value. */
+static int read_code(const struct source_finder *finder, struct source_file *file, const char *path)
+{
+    struct source_file found = {0};
+    const int code = finder->total_size > MAX_TOTAL_SIZE ? ENOMEM : source_read(&found, path);
+    if (code)
+        return code;
+    if (!source_is_code(&found, finder->has_source_path ? str_of(finder->search_path) : STR(""))) {
+        source_file_deinit(&found);
+        return NOT_CODE;
+    }
+    source_file_deinit(file);
+    *file = found;
+    return 0;
+}
+
 static int read_file(struct search *s, const char *path)
 {
-    const int code = s->finder->total_size > MAX_TOTAL_SIZE ? ENOMEM : source_read(s->file, path);
+    const int code = read_code(s->finder, s->file, path);
+    if (code == NOT_CODE && !s->file->advice)
+        s->file->advice = mem_printf("not showing %s, which does not look like source code; if it "
+                                     "is, give its folder to -source_path",
+                                     path);
     if (s->file->lines.len)
         s->finder->total_size += (size_t)(str_end(vec_last(&s->file->lines)) - s->file->contents) +
                                  s->file->lines.len * sizeof(struct str);
@@ -82,7 +103,9 @@ static int read_file(struct search *s, const char *path)
 
 static const char *reason(int code)
 {
-    return code == EINVAL ? "Not a regular file" : strerror(code);
+    return code == NOT_CODE ? "Not source code"
+           : code == EINVAL ? "Not a regular file"
+                            : strerror(code);
 }
 
 static void note_place(struct search *s, const char *before, const char *place, const char *after)
@@ -164,6 +187,7 @@ static bool try_project(struct search *s, struct str path, size_t least)
         return false;
     if (!match.rival.len)
         return try_path(s, match.file.ptr);
+    free(s->file->advice);
     s->file->advice = mem_printf("%.*s could be %s or %s; to choose, give -source_path=DIR, where "
                                  "the file is, and -trim_path=%.*s",
                                  STR_ARG(s->recorded), match.file.ptr, match.rival.ptr,
@@ -230,8 +254,7 @@ static void explain(struct search *s, struct str trimmed)
     AUTO_FREE char *name = str_dup(trimmed);
     if (name[0] == '/') {
         AUTO_SOURCE_FILE struct source_file unread = {0};
-        const int code =
-            s->finder->total_size > MAX_TOTAL_SIZE ? ENOMEM : source_read(&unread, name);
+        const int code = read_code(s->finder, &unread, name);
         const char *why = reason(code ? code : ENOENT);
         file->problem = mem_printf("open %s: %c%s", name, tolower((unsigned char)why[0]), why + 1);
     } else {

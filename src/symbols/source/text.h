@@ -11,6 +11,9 @@
 int source_read(struct source_file *file, const char *path);
 void source_file_deinit(struct source_file *file);
 
+/* Whether a file that has been read may be shown. All may that lie under `source_path`. */
+bool source_is_code(const struct source_file *file, struct str source_path);
+
 #define AUTO_SOURCE_FILE CLEANUP(source_file_deinit)
 
 /* Whether anything is at `folder`/`name`. */
