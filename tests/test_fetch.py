@@ -3,6 +3,7 @@
 import base64
 import gzip
 import http.server
+import itertools
 import os
 import pty
 import shutil
@@ -11,6 +12,7 @@ import subprocess
 import threading
 import unittest
 from pathlib import Path
+from urllib.parse import quote, unquote, unquote_plus
 
 from support import TIMEOUT, Case, Profile, needs
 
@@ -143,6 +145,44 @@ class Fetch(Case):
         seen.append(self.data(good, stdin=f"base={good}\no | cat\nhelp base | cat".encode()))
         self.assertIn(f"= http://{host}/p?token=x".encode(), seen[-1])
         self.assertNotRegex(b"".join(seen), b"alice|hunter2|sesame")
+
+    def test_secrets_that_a_server_echoes(self):
+        echoes = [lambda h: h.path, lambda h: unquote_plus(h.path), lambda h: quote(unquote(h.path)),
+                  lambda h: h.headers["Authorization"],
+                  lambda h: base64.b64decode(h.headers["Authorization"][6:]).decode()]
+        for echo, status, before in itertools.product(echoes, (200, 403), ("", "." * 36, "a;b 1\n")):
+            host = self.serve({"/p": lambda h: h.reply(f"{before}no {echo(h)}!\n".encode(), status)})
+            said = self.failure(f"http://bob:pw1@{host}/p?key=Q/W%2BE+R/T&pin=Zz&t=SECRETLONG")
+            self.assertNotRegex(said, "pw1|Ym9iOn|Q.{1,3}W|R.{1,3}T|Zz|SECRET")
+            self.assertIn("no ", said)
+
+    def test_addresses_as_people_type_them(self):
+        host = self.serve({"/a%20b": Handler.reply})
+        self.assertEqual(self.flat(f'http://u:p@s s@{host}/a b?q=cpu{{app="é"}}&r=%41'), WORK)
+        self.assertEqual(self.paths(), ["/a%20b?q=cpu%7Bapp=%22%C3%A9%22%7D&r=%41"])
+        self.assertEqual(self.server.requests[0].headers["Authorization"],
+                         "Basic " + base64.b64encode(b"u:p@s s").decode())
+
+    def test_the_sample_type_chooses_the_path(self):
+        heap = Profile("alloc_objects/count", "inuse_space/bytes", "goroutine/count").add("f", 1, 2, 3)
+        paths = ["/debug/pprof/heap"] * 2 + ["/debug/pprof/goroutine", "/p"]
+        host = self.serve(dict.fromkeys(paths, lambda h: h.reply(heap.encode())))
+        for flag in "-inuse_space", "-alloc_objects", "-sample_index=goroutine":
+            self.flat(flag, host)
+        self.flat("-inuse_space", f"{host}/p")
+        self.refused("-top", "-contentions", host, saying=["/debug/pprof/mutex", "/debug/pprof/block"])
+        self.assertEqual(self.paths(), paths)
+
+    def test_no_proxy_with_a_port(self):
+        routes = {"/p": Handler.reply}
+        proxy = self.serve(routes)
+        host = f"app.localhost:{self.server.server_port}"
+        url = f"http://{host}/p"
+        routes[url] = Handler.reply
+        for entries, path in [(f"::1, {host}", "/p"), (host.replace("app", "*"), "/p"), ("*", "/p"),
+                              ("app.localhost", "/p"), ("app.localhost:1", url)]:
+            self.flat(url, env={"http_proxy": proxy, "NO_PROXY": entries})
+            self.assertEqual(self.paths()[-1], path, entries)
 
     def test_all_urls_of_both_sides_are_fetched_at_once(self):
         everyone = threading.Barrier(5, timeout=TIMEOUT / 4)

@@ -1,11 +1,13 @@
 """Ordinary inputs are read rightly, cut ones say so, and the rest are named."""
 
 import itertools
+import marshal
 import random
 import re
 import struct
 import unittest
 import zlib
+from pathlib import Path
 
 from support import Profile, encode, needs, simple
 from test_inputs import FORMATS, MAP, SEEDS, InputCase
@@ -204,6 +206,40 @@ class Ordinary(ReadingCase):
         for pattern, want in [(r"\p{Letter}", "Éé"), (r"\p{uppercase_letter}", "É"), (r"\P{Letter}", "7"),
                               (r"[\p{^Cased Letter}]", "7"), (r"\p{Assigned}", "7Éé"), (r"\p{Latin}", "Éé")]:
             self.assertEqual("".join(sorted(self.flat(f"-focus=^{pattern}$", file))), want, pattern)
+
+
+class Sources(ReadingCase):
+    def test_linked_folders_are_read_once_each(self):
+        for folder, count in ("fleet/a", 1), ("elsewhere", 2), ("unrelated", 4):
+            Path(folder).mkdir(parents=True)
+            self.save(f"main;f {count}\n", f"{folder}/p")
+        for link, target in ("b", "../elsewhere"), ("latest", "a"), ("a/loop", ".."), ("up", ".."):
+            Path("fleet", link).symlink_to(target)
+        self.assertEqual(self.flat("fleet"), {"f": "3"})
+
+    def test_a_list_in_utf16(self):
+        self.save("f 3\n", "é")
+        self.assertEqual(self.flat("@" + self.save("é\r\né\r\n".encode("utf-16"))), {"f": "6"})
+
+    def test_a_sum_of_snapshots_says_how_many(self):
+        heap = simple("p", {"f": (1, 2)}, "alloc_space/bytes", "inuse_space/bytes")
+        self.assertIn("3 snapshots", self.warnings(heap, heap, heap))
+        for args in [heap], ["-alloc_space", heap, heap], ["-base", heap, heap]:
+            self.assertEqual(self.warnings(*args), "")
+
+    def test_what_stays_unread_is_named(self):
+        stats = {("a.py", 1, "f"): (1, 1, 0.5, 0.5, {})}
+        file = simple("p", {"f": 1})
+        for content, name in [
+            *[(marshal.dumps(stats, version), "cProfile") for version in (2, 4)],
+            ("version: 1\npositions: line\nevents: Ir\nfn=f\n1 20\n", "Callgrind"),
+            (self.data("-callgrind", file), "Callgrind"), (self.data("-raw", file), "pprof -raw"),
+            (self.data("-top", file), "a report"), (b"--- symbol\nbinary=a\n---\n\0\0", "pprof --raw"),
+            ("desc: (none)\ncmd: a\ntime_unit: i\n", "massif"), ('{"dhatFileVersion":2\n', "DHAT"),
+            ("v 10400 3\nX ls\nI 1000 5f\n", "heaptrack_print"), ('<?xml version="1.0"?><a/>', "is XML"),
+            ("# HELP up Up.\n# TYPE up gauge\nup 1\n", "Prometheus"),
+        ]:
+            self.refused("-top", self.save(content), saying=name)
 
 
 if __name__ == "__main__":

@@ -41,8 +41,10 @@ static bool run(const struct arguments *args, enum exit_status *status, struct e
         return false;
     /* Static, and never freed: exiting is quicker, and it stays reachable for leak checkers. */
     static struct dataset data;
+    const char *sample_type = str_dup(str_of(args->options.query.sample_index));
     const struct load_plan plan = {&args->sources, args->binary, &args->options.load,
-                                   args->report ? report_needs(args->report) : NEED_ANY_REPORT};
+                                   args->report ? report_needs(args->report) : NEED_ANY_REPORT,
+                                   sample_type};
     if (!dataset_load(&data, plan, err))
         return false;
     if (args->report)

@@ -24,6 +24,7 @@ struct load_plan {
     const char *binary;         /* named on the command line, or NULL */
     const struct load_options *options;
     unsigned needs;
+    const char *sample_type; /* as -sample_index gave it at the start, or NULL */
 };
 
 /* One input. */

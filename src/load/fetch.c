@@ -140,15 +140,55 @@ static bool name_addresses(struct profile *profile, const struct http_request *o
     return true;
 }
 
-bool fetch_profile(const char *name, const struct load_options *options, struct input_options how,
+/* With no path, the sample type that was asked for says which of Go's profiles is meant. */
+static bool choose_path(struct url *url, const char *sample_type, struct error *err)
+{
+    const struct str type = str_of(sample_type);
+    if (url->path.len)
+        return true;
+    if (str_is(type, "contentions") || str_is(type, "delay"))
+        return fail(err,
+                    "two of Go's profiles have %s; add /debug/pprof/mutex or /debug/pprof/block to "
+                    "the address",
+                    sample_type);
+    const bool is_heap = str_ends_with(type, STR("space")) || str_ends_with(type, STR("objects"));
+    url->path = is_heap                        ? STR("/debug/pprof/heap")
+                : str_is(type, "goroutine")    ? STR("/debug/pprof/goroutine")
+                : str_is(type, "threadcreate") ? STR("/debug/pprof/threadcreate")
+                                               : STR("/debug/pprof/profile");
+    return true;
+}
+
+/* Any message from here may quote the server, and a server may echo what it was sent. */
+static bool receive(const struct http_request *request, struct input_options how,
+                    const struct symbol_options *symbols, struct profile *profile,
+                    struct error *err)
+{
+    struct task receiving = {0};
+    task_enter(&receiving);
+    struct source *reply = http_open(request, err);
+    const bool ok = reply && input_read(reply, how, profile, err) &&
+                    name_addresses(profile, request, symbols, err);
+    task_leave(&receiving);
+    if (!ok)
+        url_scrub(&request->url, err->message);
+    vec_for_each (text, &receiving.warnings)
+        url_scrub(&request->url, *text);
+    warnings_repeat(&receiving.warnings, NULL);
+    string_list_deinit(&receiving.warnings);
+    return ok;
+}
+
+bool fetch_profile(const char *name, const struct load_plan *plan, struct input_options how,
                    const struct symbol_options *symbols, struct profile *profile, struct error *err)
 {
+    const struct load_options *options = plan->options;
     struct http_request request = {.tls_cert = unless_empty(options->tls_cert),
                                    .tls_key = unless_empty(options->tls_key),
                                    .tls_ca = unless_empty(options->tls_ca)};
     if (!request.tls_cert != !request.tls_key)
         return fail(err, "-tls_cert and -tls_key go together");
-    if (!url_parse(name, &request.url, err))
+    if (!url_parse(name, &request.url, err) || !choose_path(&request.url, plan->sample_type, err))
         return false;
     AUTO_FREE char *query =
         options->seconds > 0 ? url_query_with_seconds(&request.url, options->seconds) : NULL;
@@ -158,9 +198,7 @@ bool fetch_profile(const char *name, const struct load_options *options, struct 
 
     AUTO_FREE char *text = url_text(&request.url), *shown = url_shown(text);
     tell("Fetching profile over HTTP from %s", shown);
-    struct source *reply = http_open(&request, err);
-    if (!reply || !input_read(reply, how, profile, err) ||
-        !name_addresses(profile, &request, symbols, err))
+    if (!receive(&request, how, symbols, profile, err))
         return false;
     /* It may have taken minutes to record, so a failure to save does not cost the report. */
     if (!save(profile, err))

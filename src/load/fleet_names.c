@@ -4,10 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "input/input.h"
 #include "input/stream/lines.h"
 #include "load/fleet.h"
 #include "util/os/infile.h"
+#include "util/out.h"
 #include "util/path.h"
+#include "util/pool.h"
 
 static bool is_directory(const char *path)
 {
@@ -25,8 +28,20 @@ static int by_name(const struct dirent **a, const struct dirent **b)
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-/* Links to directories are not followed, so the walk ends. */
-static bool expand_directory(const char *directory, string_list *names, struct error *err)
+/* The directories that a walk has been in, and those above its start, which a link may lead to. */
+struct walk {
+    struct pool seen;
+    string_list *names;
+};
+
+static bool is_new(struct walk *walk, const struct stat *status)
+{
+    const uint64_t identity[] = {(uint64_t)status->st_dev, (uint64_t)status->st_ino};
+    const size_t known = pool_size(&walk->seen);
+    return pool_intern(&walk->seen, (struct str){(const char *)identity, sizeof identity}) >= known;
+}
+
+static bool expand_directory(struct walk *walk, const char *directory, struct error *err)
 {
     struct dirent **entries;
     const int count = scandir(directory, &entries, is_visible, by_name);
@@ -36,13 +51,28 @@ static bool expand_directory(const char *directory, string_list *names, struct e
     for (int i = 0; i < count; i++) {
         AUTO_FREE char *path = path_join(str_of(directory), str_of(entries[i]->d_name));
         struct stat status;
-        if (ok && lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            ok = expand_directory(path, names, err);
-        else if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
-            string_list_add(names, path);
+        if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
+            string_list_add(walk->names, path);
+        else if (ok && S_ISDIR(status.st_mode) && is_new(walk, &status))
+            ok = expand_directory(walk, path, err);
         free(entries[i]);
     }
     free(entries);
+    return ok;
+}
+
+static bool walk_from(const char *directory, string_list *names, struct error *err)
+{
+    struct walk walk = {.names = names};
+    pool_init(&walk.seen);
+    AUTO_OUT struct out above = {0};
+    out_puts(&above, directory);
+    /* The root is its own parent, which ends this. */
+    for (struct stat status;
+         stat(out_contents(&above).ptr, &status) == 0 && is_new(&walk, &status);)
+        out_puts(&above, "/..");
+    const bool ok = expand_directory(&walk, directory, err);
+    pool_deinit(&walk.seen);
     return ok;
 }
 
@@ -51,7 +81,7 @@ static bool expand_path(const char *path, string_list *names, struct error *err)
     const size_t before = names->len;
     if (!is_directory(path))
         string_list_add(names, path);
-    else if (!expand_directory(path, names, err))
+    else if (!walk_from(path, names, err))
         return false;
     return names->len > before || fail(err, "%s: the directory holds no files", path);
 }
@@ -63,6 +93,8 @@ static bool expand_list(const char *path, string_list *names, struct error *err)
         return fail(err, "%s: %s", path, strerror(errno));
     AUTO_STREAM struct stream stream;
     stream_init(&stream, source_from_fd(fd));
+    if (!input_unwrap(&stream, false, err))
+        return fail_within(err, "%s", path);
     const size_t before = names->len;
     for (struct lines lines = {.stream = &stream}; lines_next(&lines);) {
         if (memchr(lines.line.ptr, '\0', lines.line.len))

@@ -98,8 +98,8 @@ static bool read_run(const struct reader *reader, const struct run *run, struct 
     const bool remote = !run->is_file && is_remote(run->source);
     struct task reading = {0};
     task_enter(&reading);
-    const bool ok = remote ? fetch_profile(run->source, reader->plan->options, reader->how,
-                                           &reader->symbols, profile, err)
+    const bool ok = remote ? fetch_profile(run->source, reader->plan, reader->how, &reader->symbols,
+                                           profile, err)
                            : input_read_file(run->source, reader->how, profile, err);
     task_leave(&reading);
     if (ok)
@@ -168,6 +168,19 @@ static void drop_skipped_runs(const struct loader *l)
     side->runs.len = kept;
 }
 
+/* Snapshots of one process add up to more than it ever held; those of a fleet are rightly added. */
+static void note_snapshots(const struct side *side, const char *sample_type)
+{
+    const struct profile *sum = &side->sum;
+    uint32_t column;
+    if (side->runs.len < 2 || !column_choose(sum, sample_type, &column, &(struct error){0}))
+        return;
+    const struct str type = profile_string(sum, sum->columns.items[column].type);
+    if (str_starts_with(type, STR("inuse_")) || str_is(type, "space") || str_is(type, "objects"))
+        warning("%zu snapshots of memory in use were added up; -divide_by=%zu gives their mean",
+                side->runs.len, side->runs.len);
+}
+
 static bool finish_sum(struct loader *l, struct error *err)
 {
     struct side *side = l->side;
@@ -175,6 +188,7 @@ static bool finish_sum(struct loader *l, struct error *err)
         return true;
     if (!merger_finish(&l->merger, &side->sum, err))
         return false;
+    note_snapshots(side, l->reader.plan->sample_type);
     /* All the others were skipped, and a lone run is its own sum. */
     if (side->runs.len == 1) {
         profile_deinit(&side->runs.items->profile);

@@ -34,12 +34,6 @@ MUST_CHECK bool merger_add(struct merger *merger, const struct profile *profile,
 MUST_CHECK bool merger_finish(struct merger *merger, struct profile *profile, struct error *err);
 
 /*
- * The column that adds up with one of this type, or NO_INDEX. gperftools says "space" and "objects"
- * for what Go calls "inuse_space" and "inuse_objects".
- */
-uint32_t merge_find_column(const struct profile *profile, struct str type);
-
-/*
  * Scales each column of `profile`, which may be a view, so that its sum equals that of the same
  * column of `base`. The values gain a denominator, so that none is rounded away.
  */

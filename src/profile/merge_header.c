@@ -2,17 +2,6 @@
 #include "profile/import.h"
 #include "profile/units.h"
 
-uint32_t merge_find_column(const struct profile *profile, struct str type)
-{
-    const uint32_t exact = profile_find_column(profile, type);
-    if (exact != NO_INDEX)
-        return exact;
-    if (str_is(type, "space") || str_is(type, "objects"))
-        return profile_find_column(profile, str_is(type, "space") ? STR("inuse_space")
-                                                                  : STR("inuse_objects"));
-    return str_consume(&type, STR("inuse_")) ? profile_find_column(profile, type) : NO_INDEX;
-}
-
 /* The column of `from` that feeds a column of the sum, or NO_INDEX. */
 static uint32_t matching_column(const struct profile *sum, size_t column,
                                 const struct profile *from)
@@ -22,7 +11,7 @@ static uint32_t matching_column(const struct profile *sum, size_t column,
     if (column < from->columns.len &&
         str_equal(type, profile_string(from, from->columns.items[column].type)))
         return (uint32_t)column;
-    return merge_find_column(from, type);
+    return profile_match_column(from, type);
 }
 
 static bool columns_are_compatible(const struct profile *sum, const struct profile *from)

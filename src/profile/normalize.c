@@ -76,7 +76,7 @@ bool profile_normalize(struct profile *profile, const struct profile *base, stru
     vec_own(&profile->values);
     for (uint32_t i = 0; i < profile->columns.len; i++) {
         const struct column *column = &profile->columns.items[i];
-        const uint32_t match = merge_find_column(base, profile_string(profile, column->type));
+        const uint32_t match = profile_match_column(base, profile_string(profile, column->type));
         if (match == NO_INDEX ||
             unit_ratio(profile_string(profile, column->unit),
                        profile_string(base, base->columns.items[match].unit)) == 0)

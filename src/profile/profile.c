@@ -52,6 +52,45 @@ uint32_t profile_find_column(const struct profile *profile, struct str type)
     return NO_INDEX;
 }
 
+uint32_t profile_match_column(const struct profile *profile, struct str type)
+{
+    const uint32_t exact = profile_find_column(profile, type);
+    if (exact != NO_INDEX)
+        return exact;
+    if (str_is(type, "space") || str_is(type, "objects"))
+        return profile_find_column(profile, str_is(type, "space") ? STR("inuse_space")
+                                                                  : STR("inuse_objects"));
+    return str_consume(&type, STR("inuse_")) ? profile_find_column(profile, type) : NO_INDEX;
+}
+
+bool column_choose(const struct profile *profile, const char *sample_index, uint32_t *column,
+                   struct error *err)
+{
+    if (!profile->columns.len)
+        return fail(err, "the profile has no sample types");
+    const struct str name = str_of(sample_index);
+    int64_t number;
+    if (!name.len) {
+        *column =
+            profile->default_column
+                ? profile_find_column(profile, profile_string(profile, profile->default_column))
+                : NO_INDEX;
+        *column = MIN(*column, (uint32_t)profile->columns.len - 1);
+    } else if (str_to_int(name, &number)) {
+        *column = (uint64_t)number < profile->columns.len ? (uint32_t)number : NO_INDEX;
+    } else {
+        *column = profile_match_column(profile, name);
+    }
+    if (*column != NO_INDEX)
+        return true;
+    AUTO_OUT struct out known = {0};
+    vec_for_each (each, &profile->columns)
+        out_printf(&known, "%s%.*s (%td)", known.len ? ", " : "",
+                   STR_ARG(profile_string(profile, each->type)), each - profile->columns.items);
+    return fail(err, "no sample type '%s' in this profile; it has %s", sample_index,
+                out_contents(&known).ptr);
+}
+
 char *profile_describe_columns(const struct profile *profile)
 {
     AUTO_OUT struct out text = {0};

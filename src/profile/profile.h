@@ -155,6 +155,11 @@ static inline string_id location_object(const struct profile *profile,
 
 /* The index of the column of this type, or NO_INDEX. */
 uint32_t profile_find_column(const struct profile *profile, struct str type);
+/* The same, but gperftools' "space" and "objects" match Go's "inuse_space" and "inuse_objects". */
+uint32_t profile_match_column(const struct profile *profile, struct str type);
+/* The column that a name or a number picks; NULL or "" picks the profile's default. */
+MUST_CHECK bool column_choose(const struct profile *profile, const char *sample_index,
+                              uint32_t *column, struct error *err);
 /* "samples/count cpu/nanoseconds", for messages. The caller frees it. */
 char *profile_describe_columns(const struct profile *profile);
 

@@ -2,38 +2,6 @@
 
 #include "profile/builder.h"
 #include "query/filters.h"
-#include "util/out.h"
-
-bool column_choose(const struct profile *profile, const char *sample_index, uint32_t *column,
-                   struct error *err)
-{
-    if (!profile->columns.len)
-        return fail(err, "the profile has no sample types");
-    struct str name = str_of(sample_index);
-    int64_t number;
-    if (!name.len) {
-        *column =
-            profile->default_column
-                ? profile_find_column(profile, profile_string(profile, profile->default_column))
-                : NO_INDEX;
-        *column = MIN(*column, (uint32_t)profile->columns.len - 1);
-    } else if (str_to_int(name, &number)) {
-        *column = (uint64_t)number < profile->columns.len ? (uint32_t)number : NO_INDEX;
-    } else {
-        *column = profile_find_column(profile, name);
-        /* Older heap profiles call their columns "objects" and "space". */
-        if (*column == NO_INDEX && str_consume(&name, STR("inuse_")))
-            *column = profile_find_column(profile, name);
-    }
-    if (*column != NO_INDEX)
-        return true;
-    AUTO_OUT struct out known = {0};
-    vec_for_each (each, &profile->columns)
-        out_printf(&known, "%s%.*s (%td)", known.len ? ", " : "",
-                   STR_ARG(profile_string(profile, each->type)), each - profile->columns.items);
-    return fail(err, "no sample type '%s' in this profile; it has %s", sample_index,
-                out_contents(&known).ptr);
-}
 
 bool label_is_base(const struct profile *profile, const struct label *label)
 {

@@ -37,10 +37,6 @@ void view_deinit(struct view *view);
 /* What the filters have left of `whole`. */
 int64_t view_kept(const struct view *view);
 
-/* The column that a name or a number picks; NULL or "" picks the profile's default. */
-MUST_CHECK bool column_choose(const struct profile *profile, const char *sample_index,
-                              uint32_t *column, struct error *err);
-
 static inline const struct column *view_column(const struct view *view)
 {
     return &view->profile.columns.items[view->column];

@@ -7,6 +7,8 @@
 #include "util/scan.h"
 
 #define HIDDEN "xxxxx"
+/* What people type in a URL, and browsers encode for them. */
+#define UNSAFE "\"<>\\^`{|}"
 
 static size_t scheme_length(const char *name)
 {
@@ -75,8 +77,41 @@ bool url_parse(const char *name, struct url *url, struct error *err)
     if (!url->host.len || !is_host_name(host))
         return fail(err, "the URL has no valid host and port");
     if (url->path.len <= 1)
-        url->path = STR("/debug/pprof/profile");
+        url->path = STR("");
     return true;
+}
+
+/* Percent-encodes blanks, controls, bytes beyond ASCII, and the `others`. */
+static void out_encoded(struct out *out, struct str text, const char *others)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        const uint8_t byte = (uint8_t)text.ptr[i];
+        if (byte <= ' ' || byte > '~' || strchr(others, byte))
+            out_printf(out, "%%%02X", byte);
+        else
+            out_char(out, (char)byte);
+    }
+}
+
+/* `plus` is what a '+' stands for: itself or, in a form, a blank. */
+static void out_decoded(struct out *out, struct str text, char plus)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        const bool is_escape = text.ptr[i] == '%' && i + 2 < text.len &&
+                               hex_digit(text.ptr[i + 1]) >= 0 && hex_digit(text.ptr[i + 2]) >= 0;
+        if (is_escape) {
+            out_char(out, (char)(hex_digit(text.ptr[i + 1]) * 16 + hex_digit(text.ptr[i + 2])));
+            i += 2;
+        } else {
+            out_char(out, *(text.ptr[i] == '+' ? &plus : &text.ptr[i]));
+        }
+    }
+}
+
+/* "user:password", without the '@'. */
+static struct str login_of(const struct url *url)
+{
+    return str_take(url->credentials, url->credentials.len - 1);
 }
 
 char *url_text(const struct url *url)
@@ -84,13 +119,14 @@ char *url_text(const struct url *url)
     AUTO_OUT struct out text = {0};
     out_str(&text, url->scheme);
     out_puts(&text, "://");
-    out_str(&text, url->credentials);
+    out_encoded(&text, login_of(url), UNSAFE "@[]");
+    out_puts(&text, url->credentials.len ? "@" : "");
     /* ":6060" is this machine, as it is to Go. */
     out_puts(&text, url->host.ptr[0] == ':' ? "localhost" : "");
     out_str(&text, url->host);
-    out_str(&text, url->path);
+    out_encoded(&text, url->path, UNSAFE);
     out_puts(&text, url->query.len ? "?" : "");
-    out_str(&text, url->query);
+    out_encoded(&text, url->query, UNSAFE);
     return str_dup(out_contents(&text));
 }
 
@@ -139,27 +175,76 @@ char *url_shown(const char *name)
     return str_dup(out_contents(&text));
 }
 
-/* Something shorter than this would match by chance, and give itself away by doing so. */
-enum { SHORTEST_SECRET = 4 };
+/*
+ * A reply may quote a secret cut off, or with some bytes escaped, so any long part of one is
+ * blotted out. A shorter part would match by chance, and give itself away by doing so.
+ */
+enum { SHORTEST_PART = 6, SHORTEST_SECRET = 4 };
 
-static void blot_out(char *text, struct str secret)
+struct scrubbing {
+    struct str text;
+    char *clean;
+};
+
+static bool is_whole_word(struct str text, size_t at, size_t length)
 {
-    for (char *at = text;
-         secret.len >= SHORTEST_SECRET && (at = memmem(at, strlen(at), secret.ptr, secret.len));
-         at += secret.len)
-        memset(at, 'x', secret.len);
+    return (!at || !isalnum((unsigned char)text.ptr[at - 1])) &&
+           (at + length == text.len || !isalnum((unsigned char)text.ptr[at + length]));
 }
 
-char *url_scrub(const struct url *url, struct str text)
+static void blot_out(const struct scrubbing *s, struct str secret)
 {
-    char *clean = str_dup(text);
+    const size_t length = MIN(secret.len, SHORTEST_PART);
+    for (size_t at = 0; length && at + length <= s->text.len; at++)
+        if (str_find(secret, (struct str){s->text.ptr + at, length}) &&
+            (length >= SHORTEST_SECRET || is_whole_word(s->text, at, length)))
+            memset(s->clean + at, 'x', length);
+}
+
+/* As it was typed, as the server decoded it, and as the server may encode it again. */
+static void blot_out_each_form(const struct scrubbing *s, struct str secret)
+{
+    blot_out(s, secret);
+    for (const char *plus = "+ "; *plus; plus++) {
+        AUTO_OUT struct out plain = {0}, encoded = {0};
+        out_decoded(&plain, secret, *plus);
+        out_encoded(&encoded, out_contents(&plain), UNSAFE "!#$%&'()*+,/:;=?@[]");
+        blot_out(s, out_contents(&plain));
+        blot_out(s, out_contents(&encoded));
+    }
+}
+
+static void out_base64(struct out *out, struct str bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t bit = 0; bit < bytes.len * 8; bit += 6) {
+        const uint8_t *at = (const uint8_t *)bytes.ptr + bit / 8;
+        const unsigned pair = (unsigned)at[0] << 8 | (bit / 8 + 1 < bytes.len ? at[1] : 0);
+        out_char(out, digits[pair >> (10 - bit % 8) & 63]);
+    }
+}
+
+void url_scrub(const struct url *url, char *text)
+{
+    AUTO_FREE char *original = mem_strdup(text);
+    const struct scrubbing s = {str_of(original), text};
     struct str user, password;
-    str_cut(str_take(url->credentials, url->credentials.len - 1), ':', &user, &password);
-    blot_out(clean, password);
-    blot_out(clean, user);
-    for (struct str rest = url->query, parameter; str_next_field(&rest, '&', &parameter);)
-        blot_out(clean, secret_of(parameter));
-    return clean;
+    const bool has_password = str_cut(login_of(url), ':', &user, &password);
+    blot_out_each_form(&s, password);
+    blot_out_each_form(&s, user.len >= SHORTEST_SECRET ? user : STR(""));
+    AUTO_OUT struct out login = {0}, header = {0};
+    out_decoded(&login, login_of(url), '+');
+    out_puts(&login, user.len && !has_password ? ":" : "");
+    out_base64(&header, out_contents(&login));
+    blot_out(&s, out_contents(&header));
+    /* A value as short as the "1" of "verbose=1" is known only with its key. */
+    for (struct str rest = url->query, parameter; str_next_field(&rest, '&', &parameter);) {
+        const struct str secret = secret_of(parameter);
+        blot_out_each_form(
+            &s, secret.len && secret.len < SHORTEST_SECRET
+                    ? str_drop(parameter, parameter.len - MIN(parameter.len, SHORTEST_PART))
+                    : secret);
+    }
 }
 
 int64_t url_seconds(const struct url *url)
@@ -195,6 +280,27 @@ char *url_symbol_path(const struct url *url)
     const char *slash = memrchr(url->path.ptr, '/', url->path.len - 1);
     return mem_printf("%.*s/%s", (int)(slash - url->path.ptr), url->path.ptr,
                       plain ? "symbol" : "symbolz");
+}
+
+char *url_proxy_exceptions(const struct url *url, const char *list)
+{
+    struct str host = url->host;
+    const struct str port = take_port(&host)               ? str_drop(url->host, host.len)
+                            : str_is(url->scheme, "https") ? STR(":443")
+                                                           : STR(":80");
+    AUTO_OUT struct out kept = {0};
+    for (struct str rest = str_of(list), entry; str_next_field(&rest, ',', &entry);) {
+        struct str name = entry = str_trim(entry);
+        if (!take_port(&name) || !is_host_name(str_drop(name, str_starts_with(name, STR("*")))))
+            name = entry;
+        else if (!str_equal(str_drop(entry, name.len), port))
+            continue;
+        if (str_starts_with(name, STR("[")) && str_ends_with(name, STR("]")))
+            name = str_between(name.ptr + 1, str_end(name) - 1);
+        out_puts(&kept, kept.len ? "," : "");
+        out_str(&kept, str_drop(name, str_starts_with(name, STR("*."))));
+    }
+    return str_dup(out_contents(&kept));
 }
 
 bool url_is_local(const struct url *url)

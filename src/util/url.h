@@ -15,18 +15,18 @@ struct url {
 
 /* Whether `name` has a scheme, or is host:port[/path]. Whether it is a file is not considered. */
 bool url_recognizes(const char *name);
-/* A URL with no path means Go's CPU profile. The error does not quote the URL. */
+/* A path of just "/" becomes empty. The error does not quote the URL. */
 MUST_CHECK bool url_parse(const char *name, struct url *url, struct error *err);
 
-/* The text to request. The caller frees it. */
+/* The text to request, with blanks, braces and the like encoded. The caller frees it. */
 char *url_text(const struct url *url);
 /*
  * `name` without its secrets if it is a URL, or a mistyped one that has "user:password@", and
  * otherwise as it is. The caller frees it.
  */
 char *url_shown(const char *name);
-/* `text`, such as a server's reply, with the URL's secrets blotted out. The caller frees it. */
-char *url_scrub(const struct url *url, struct str text);
+/* Blots out the URL's secrets in a message that may quote the server. */
+void url_scrub(const struct url *url, char *text);
 
 /* What the query's "seconds" says, or 0. */
 int64_t url_seconds(const struct url *url);
@@ -34,5 +34,10 @@ int64_t url_seconds(const struct url *url);
 char *url_query_with_seconds(const struct url *url, int64_t seconds);
 /* The path at which the same server names addresses. The caller frees it. */
 char *url_symbol_path(const struct url *url);
+/*
+ * Go lets an entry of NO_PROXY have a port or start with "*.", and libcurl does not. This is the
+ * `list` that means the same to libcurl for this URL. The caller frees it.
+ */
+char *url_proxy_exceptions(const struct url *url, const char *list);
 /* Whether the host is this machine. */
 bool url_is_local(const struct url *url);

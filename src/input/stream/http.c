@@ -67,6 +67,9 @@ static bool configure(struct transfer *t)
 {
     const struct http_request *r = t->request;
     AUTO_FREE char *url = url_text(&r->url);
+    const char *no_proxy = getenv("no_proxy");
+    AUTO_FREE char *exceptions =
+        url_proxy_exceptions(&r->url, no_proxy && *no_proxy ? no_proxy : getenv("NO_PROXY"));
     bool ok = true;
 #define SET(option, value)                                                                         \
     (ok &= curl.curl_easy_setopt(t->easy, CURLOPT_##option, value) == CURLE_OK)
@@ -82,6 +85,7 @@ static bool configure(struct transfer *t)
     SET(NOSIGNAL, 1L);
     SET(USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
     SET(PROXY, proxy_override(&r->url));
+    SET(NOPROXY, exceptions);
     SET(ERRORBUFFER, t->detail);
     SET(WRITEFUNCTION, receive);
     SET(WRITEDATA, t);
@@ -163,7 +167,7 @@ static void describe_refusal(struct transfer *t, long status, struct error *err)
         advance(t);
     AUTO_OUT struct out words = {0};
     out_page_text(&words, str_take(out_contents(&t->arrived), ERROR_PAGE_SIZE));
-    AUTO_FREE char *text = url_scrub(&t->request->url, out_contents(&words));
+    const char *text = out_contents(&words).ptr;
     error_set(err, "the server answered %ld%s%.*s", status, *text ? ": " : "", QUOTED_SIZE, text);
 }
 

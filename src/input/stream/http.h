@@ -14,6 +14,6 @@ struct http_request {
 
 /*
  * Sends the request, which must outlive the result, and waits for the reply to start. Any status
- * but 200 is a failure, with NULL, that quotes the server. Errors hold none of the URL's secrets.
+ * but 200 is a failure, with NULL, that quotes the server. Pass errors through url_scrub().
  */
 struct source *http_open(const struct http_request *request, struct error *err);
