@@ -157,15 +157,21 @@ libcprof_a_SOURCES += \
 	src/query/view.c src/query/view.h
 
 libcprof_a_SOURCES += \
-	src/compare/callers.c \
+	src/compare/benchmarks.c src/compare/benchmarks.h \
+	src/compare/blame.c \
+	src/compare/calls.c src/compare/calls.h \
 	src/compare/checkouts.c src/compare/checkouts.h \
 	src/compare/compare.c src/compare/compare.h \
+	src/compare/gate.c src/compare/gate.h \
 	src/compare/match.c \
+	src/compare/moves.c \
 	src/compare/noise.c src/compare/noise.h \
+	src/compare/pace.c src/compare/pace.h \
 	src/compare/rows.c src/compare/rows.h \
 	src/compare/rules.c src/compare/rules.h \
 	src/compare/sampling.c src/compare/sampling.h \
 	src/compare/sides.c src/compare/sides.h \
+	src/compare/supply.h \
 	src/compare/tally.c src/compare/tally.h
 
 libcprof_a_SOURCES += \
@@ -191,6 +197,7 @@ libcprof_a_SOURCES += \
 	src/report/code/weblist.c \
 	src/report/compare/compare.c src/report/compare/compare.h \
 	src/report/compare/data.c \
+	src/report/compare/outcomes.c \
 	src/report/compare/rows.c \
 	src/report/compare/text.c \
 	src/report/compare/words.c \

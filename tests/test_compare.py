@@ -81,13 +81,12 @@ Noise: sampling error only; several runs would show the machine's too
                                                       +3.50s via b
         6s         3s        -3s   -50.0%  shrank   fast
         2s          0        -2s     gone  shrank   gone
-         0         1s        +1s      new  grew     fresh
-                                                      +1s via main
+         0         1s        +1s      new  moved    fresh
+                                                      1s moved from gone
 Not shown: 1 row unchanged or within noise (-show_noise)
 
 FAIL flat>10%
      hot: +4s (+200.0%), from 2s to 6s
-     fresh: +1s (new), from 0 to 1s
 pass cum:^main$>50%
 """)
 
@@ -100,19 +99,20 @@ pass cum:^main$>50%
                          ("count", "exact", -10))
         self.assertEqual(report["rows"][1], {
             "name": "a", "status": "both", "old": 100, "new": 125, "difference": 25, "percent": 25,
-            "beyond_noise": True, "verdict": "grew", "caller": {"name": "main", "difference": 25}})
+            "beyond_noise": True, "verdict": "grew", "caller": {"name": "main", "difference": 25},
+            "own": {"function": "a", "difference": 25}})
         self.assertEqual([(row["status"], row["percent"]) for row in report["rows"]],
                          [("gone", -100), ("both", 25), ("new", None)])
         done = self.cprof("-compare", "-format=csv", "-fail_if=flat:a>20", "old", "new")
         self.assertEqual(list(csv.reader(io.StringIO(done.stdout.decode())))[1:], [
-            ["", "total", "150", "135", "-15", "count", "-10", "shrank", "both", ""],
-            ["b", "flat", "50", "0", "-50", "count", "-100", "shrank", "gone", ""],
-            ["a", "flat", "100", "125", "25", "count", "25", "grew", "both", "main"],
-            ["c", "flat", "0", "10", "10", "count", "", "grew", "new", "main"]])
+            ["", "total", "150", "135", "-15", "count", "-10", "shrank", "both", "", "", "", ""],
+            ["b", "flat", "50", "0", "-50", "count", "-100", "shrank", "gone", "", "", "", ""],
+            ["a", "flat", "100", "125", "25", "count", "25", "grew", "both", "main", "", "a", ""],
+            ["c", "flat", "0", "10", "10", "count", "", "moved", "new", "main", "b", "c", ""]])
         self.assertIn(b"FAIL flat:a>20", done.stderr)
         page = self.cprof("-compare", "-format=markdown", "-fail_if=flat:a>20", "old", "new").stdout
         self.assertIn(b"- **FAIL** `flat:a>20`\n  - `a`: +25 (+25.0%), from 100 to 125\n", page)
-        self.assertIn(b"| 100 | 125 | +25 | +25.0% | **grew** | `a` | +25 via `main` |\n", page)
+        self.assertIn(b"| 100 | 125 | +25 | +25.0% | **grew** | `a` | +25 via `main` |  |\n", page)
 
     def test_runs_are_averaged_however_they_are_named(self):
         runs("old", exact, {"a": 10, "b": 3}, {"a": 20}, {"a": 60})
@@ -192,12 +192,13 @@ pass cum:^main$>50%
         self.assertIn(b"needs an old side", self.cprof("new", stdin=b"compare\n").stderr)
 
     def test_one_file_may_hold_both_sides(self):
-        Path("old").write_text("m;a 1000\nm;b 50\n")
-        Path("new").write_text("m;a 3000\nm;c 7\n")
-        Path("both").write_text("m;a 1000 3000\nm;b 50 0\nm;c 0 7\n")
+        Path("old").write_text("m;a 1000\nm;b 50\nm;d 900\n")
+        Path("new").write_text("m;a 3000\nm;c 7\nm;d 900\n")
+        Path("both").write_text("m;a 1000 3000\nm;b 50 0\nm;c 0 7\nm;d 900 900\n")
         self.data("-proto", "-output=saved", "-diff_base=old", "new")
         for file in "both", "saved":
-            self.assertEqual(self.values(file), {"a": (1000, 3000), "b": (50, 0), "c": (0, 7)})
+            self.assertEqual(self.values(file),
+                             {"a": (1000, 3000), "b": (50, 0), "c": (0, 7), "d": (900, 900)})
             self.assertEqual(self.real(file), self.real("old", "new"))
             self.assertEqual([self.status(f"-fail_if={rule}", file)
                               for rule in ("flat>10%", "flat:b>10%")], [1, 0])

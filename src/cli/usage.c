@@ -31,6 +31,6 @@ void write_usage(struct out *out)
     help_line(out, "-help", "Print this text");
     help_line(out, "-version", "Print the version");
     help_line(out, "-completion=SHELL", "Print the completion script for bash or zsh");
-    out_puts(out,
-             "\nExit status: 0 done, 1 a -fail_if rule tripped, 2 an error. More: man cprof\n");
+    out_puts(out, "\nExit status: 0 done, 1 a -fail_if rule tripped, 2 an error, 3 unsure. More: "
+                  "man cprof\n");
 }

@@ -9,7 +9,7 @@
 
 static amount unfiltered_total(const struct compared_run *run)
 {
-    struct tally unfiltered = run->tally;
+    struct tally unfiltered = run->parts.items->tally;
     unfiltered.total = run->unfiltered;
     return tally_read_total(&unfiltered, run->scale).value;
 }
@@ -40,7 +40,7 @@ static bool scale_runs(struct comparison *c, struct error *err)
             if (c->params.per_second && run->duration_nanos <= 0)
                 return fail(err, "%s: per_second needs a duration, and the profile has none",
                             run->name);
-            run->scale = tally_scale(&run->tally, &c->set) / c->params.divide_by;
+            run->scale = tally_scale(&run->parts.items->tally, &c->set) / c->params.divide_by;
             if (c->params.per_second)
                 run->scale *= 1e9L / run->duration_nanos;
         }
@@ -54,26 +54,66 @@ static void observe(struct estimate *estimate, struct reading reading)
         estimate_add(estimate, reading);
 }
 
-static void add_side(struct comparison *c, int which)
+/* The work's own error counts on the old side, which is what the new one is expected to be. */
+static struct reading per_work(struct reading reading, const struct run_part *part, int side)
+{
+    if (side == OLD)
+        reading.variance += (double)(reading.value * reading.value) * part->uncertainty;
+    return reading;
+}
+
+static void reading_add(struct reading *sum, struct reading part)
+{
+    sum->value += part.value;
+    sum->variance += part.variance;
+}
+
+/* `sums` has room for each row's measures, and is all zeros before and after. */
+static void add_run(struct comparison *c, const struct compared_run *run, int which,
+                    struct reading (*sums)[MEASURES])
 {
     struct compared_side *side = &c->sides[which];
     const double runs = (double)side->runs.len;
-    bool undated = false;
-    vec_for_each (run, &side->runs) {
-        observe(&c->total.sides[which], tally_read_total(&run->tally, run->scale));
-        vec_for_each (cell, &run->tally.cells) {
+    struct reading total = {0};
+    double grain = 0;
+    vec_for_each (part, &run->parts) {
+        const struct tally *tally = &part->tally;
+        const amount scale = run->scale / part->work;
+        reading_add(&total, per_work(tally_read_total(tally, scale), part, which));
+        vec_for_each (cell, &tally->cells)
+            for (enum measure measure = 0; measure < MEASURES; measure++)
+                reading_add(&sums[cell->row][measure],
+                            per_work(tally_read(tally, cell, measure, scale), part, which));
+        side->whole += (double)(part->whole * scale) / runs;
+        grain = fmax(grain, tally->grain * (double)scale);
+    }
+    side->grain += grain / runs / runs;
+    observe(&c->total.sides[which], total);
+    vec_for_each (part, &run->parts) {
+        vec_for_each (cell, &part->tally.cells) {
             struct compared_row *row = &c->rows.items[cell->row];
             row->present[which] |= cell->sums[MEASURE_CUM] || cell->sums[MEASURE_FLAT];
-            for (enum measure measure = 0; measure < MEASURES; measure++)
-                observe(&row->changes[measure].sides[which],
-                        tally_read(&run->tally, cell, measure, run->scale));
+            for (enum measure measure = 0; measure < MEASURES; measure++) {
+                observe(&row->changes[measure].sides[which], sums[cell->row][measure]);
+                sums[cell->row][measure] = (struct reading){0};
+            }
         }
-        side->whole += (double)(run->whole * run->scale) / runs;
-        side->grain += run->tally.grain * (double)run->scale / runs / runs;
-        side->duration_nanos += (double)run->duration_nanos;
-        undated |= run->duration_nanos <= 0;
     }
-    side->duration_nanos = undated ? 0 : side->duration_nanos / runs;
+}
+
+static void add_sides(struct comparison *c)
+{
+    AUTO_FREE struct reading(*sums)[MEASURES] = mem_zeroed(c->rows.len, sizeof *sums);
+    for (int which = 0; which < SIDES; which++) {
+        struct compared_side *side = &c->sides[which];
+        bool undated = false;
+        vec_for_each (run, &side->runs) {
+            add_run(c, run, which, sums);
+            side->duration_nanos += (double)run->duration_nanos;
+            undated |= run->duration_nanos <= 0;
+        }
+        side->duration_nanos = undated ? 0 : side->duration_nanos / (double)side->runs.len;
+    }
 }
 
 /* A run that lacks a row counts as 0, except that it has no mean to give. */
@@ -86,38 +126,38 @@ static void complete(const struct comparison *c, struct change *change, bool sca
         change->sides[NEW] = change->sides[OLD];
 }
 
-static struct contrast contrast_of(const struct comparison *c, const struct change *change,
-                                   double share)
+struct contrast comparison_contrast(const struct comparison *c, const struct change *change,
+                                    double risk)
 {
-    return (struct contrast){{change->sides[OLD], change->sides[NEW]},
-                             {c->sides[OLD].grain, c->sides[NEW].grain},
-                             FALSE_ALARM_RATE * share};
+    return (struct contrast){
+        {change->sides[OLD], change->sides[NEW]}, {c->sides[OLD].grain, c->sides[NEW].grain}, risk};
 }
 
 /*
  * Bonferroni's correction with weights: the rows divide the risk by their size. The size of both
  * sides together says nothing about their difference, and a long tail of tiny rows takes little.
  */
-struct contrast comparison_contrast(const struct comparison *c, uint32_t row, enum measure measure)
+struct contrast comparison_row_contrast(const struct comparison *c, uint32_t row,
+                                        enum measure measure)
 {
     const struct change *change = compared_change(c, row, measure);
-    const double size = change_size(change);
-    return contrast_of(c, change, size > 0 ? size / c->sizes[measure] : 1.0 / (double)c->rows.len);
-}
-
-struct contrast comparison_total_contrast(const struct comparison *c)
-{
-    return contrast_of(c, &c->total, 1);
+    const double size = change_size(change),
+                 share = size > 0 ? size / c->sizes[measure] : 1.0 / (double)c->rows.len;
+    struct contrast contrast = comparison_contrast(c, change, FALSE_ALARM_RATE * share);
+    const amount moved = c->rows.items[row].moves[measure].amount;
+    if (moved > 0)
+        contrast_credit(&contrast, moved);
+    return contrast;
 }
 
 static void judge(struct comparison *c)
 {
-    bool scaled = c->params.query->mean;
+    bool scaled = c->params.query->mean || comparison_is_per_work(c);
     for (int side = 0; side < SIDES; side++)
         vec_for_each (run, &c->sides[side].runs)
             scaled |= run->scale != floorl(run->scale);
     complete(c, &c->total, scaled);
-    const struct contrast total = comparison_total_contrast(c);
+    const struct contrast total = comparison_contrast(c, &c->total, FALSE_ALARM_RATE);
     c->total.beyond_noise = contrast_is_beyond_noise(&total);
     vec_for_each (row, &c->rows) {
         for (enum measure measure = 0; measure < MEASURES; measure++) {
@@ -127,7 +167,7 @@ static void judge(struct comparison *c)
     }
     for (uint32_t row = 0; row < c->rows.len; row++) {
         for (enum measure measure = 0; measure < MEASURES; measure++) {
-            const struct contrast contrast = comparison_contrast(c, row, measure);
+            const struct contrast contrast = comparison_row_contrast(c, row, measure);
             c->rows.items[row].changes[measure].beyond_noise = contrast_is_beyond_noise(&contrast);
         }
     }
@@ -140,14 +180,13 @@ bool comparison_init(struct comparison *c, struct run_supply supply, struct comp
     row_set_init(&c->set, params.query, true);
     if (params.per_second && params.query->mean)
         return fail(err, "per_second and mean conflict; choose one");
+    if (params.work == WORK_VARIES && (params.per_second || params.normalize || params.query->mean))
+        return fail(err, "work=varies conflicts with per_second, normalize and mean; choose one");
     if (!sides_read(c, err) || !scale_runs(c, err))
         return false;
     const size_t count = row_count(&c->set);
-    vec_reserve(&c->rows, count);
-    for (size_t row = 0; row < count; row++)
-        vec_push(&c->rows, (struct compared_row){.caller = NO_INDEX});
-    for (int side = 0; side < SIDES; side++)
-        add_side(c, side);
+    memset(vec_extend(&c->rows, count), 0, count * sizeof *c->rows.items);
+    add_sides(c);
     judge(c);
     return true;
 }
@@ -156,6 +195,7 @@ void comparison_deinit(struct comparison *c)
 {
     sides_clear(c);
     row_set_deinit(&c->set);
+    work_deinit(&c->work);
     vec_deinit(&c->rows);
 }
 

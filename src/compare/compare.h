@@ -1,22 +1,17 @@
 /* Two sets of runs side by side: for each row, what changed and whether that is beyond noise. */
 #pragma once
 
+#include "compare/pace.h"
 #include "compare/tally.h"
 
-/* It may take the profile over with profile_move(). */
-typedef bool run_taker(void *taker, const char *name, struct profile *profile, struct error *err);
-
-/* Where the runs come from. A comparison may ask for a side several times. */
-struct run_supply {
-    /* Calls `take` for each run of the side, always in the same order. A side needs a run. */
-    bool (*visit)(void *context, int side, run_taker *take, void *taker, struct error *err);
-    void *context;
-};
+/* Sums of fractions round, so two that differ by less than this share are equal. */
+#define ROUNDING 1e-12
 
 struct compare_params {
     const struct query *query;
     bool normalize, per_second;
     double divide_by, node_fraction;
+    enum work_mode work;
 };
 
 /* Values are means per run, in the comparison's unit. */
@@ -25,22 +20,54 @@ struct change {
     bool beyond_noise;
 };
 
+/* The part of a row's growth that was spent elsewhere before. All zeros is none. */
+struct move {
+    amount amount;
+    double largest;    /* the part of that from `source` */
+    uint32_t source;   /* a row */
+    bool is_from_line; /* or else from the whole function of that row */
+    bool explains_all; /* the rest of the growth is within noise */
+    double doubtful;   /* of that rest, what its caller is too noisy to confirm */
+};
+
+/* The strings are the row set's. */
+struct own_line {
+    string_id function, file;
+    int64_t line;
+};
+
+/* Through what most of a row's growth came. Each part is unknown if its growth is 0. */
+struct blame {
+    double caller_growth, own_growth;
+    uint32_t caller; /* a row */
+    struct own_line own;
+};
+
 struct compared_row {
     struct change changes[MEASURES];
+    struct move moves[MEASURES];
+    struct blame blames[MEASURES];
     bool present[SIDES];
-    uint32_t caller; /* the row through which most of the growth came, or NO_INDEX */
-    double caller_growth;
 };
+
+/* A whole run; or, where work is estimated, one benchmark of it. */
+struct run_part {
+    struct tally tally;
+    int64_t whole;            /* the view's total */
+    double work, uncertainty; /* as in struct workload */
+};
+
+enum naming { NAMES_NOWHERE, NAMES_IN_LIBRARIES, NAMES_IN_PROGRAM };
 
 struct compared_run {
     const char *name;
-    struct tally tally;
+    VEC(struct run_part) parts;
     amount scale; /* from a stored value to the comparison's */
     int64_t duration_nanos;
-    int64_t whole;            /* the view's total */
-    struct weight unfiltered; /* the sum of the column before the filters */
-    bool is_empty;            /* even before the filters */
-    bool is_filtered, is_filtered_out;
+    struct weight unfiltered; /* under `normalize`, the sum of the column before the filters */
+    enum naming naming;
+    bool has_samples, has_samples_left; /* before the filters, and after */
+    bool is_filtered, is_cut_short;
     struct open_run *kept; /* NULL if it has to be read again */
 };
 
@@ -57,6 +84,8 @@ struct comparison {
     struct run_supply supply;
     struct row_set set; /* the rows' labels, and the unit of all values */
     struct compared_side sides[SIDES];
+    struct work work;
+    bool follows_clock;            /* as in struct sampling */
     struct change total;           /* of the samples that the filters leave */
     VEC(struct compared_row) rows; /* some are present on neither side */
     double sizes[MEASURES];        /* the sum of change_size() over the rows */
@@ -73,14 +102,25 @@ MUST_CHECK bool comparison_init(struct comparison *comparison, struct run_supply
 /* Accepts all zeros. */
 void comparison_deinit(struct comparison *comparison);
 
-/* Sets the caller of each of these rows whose `measure` grew beyond noise. */
-MUST_CHECK bool comparison_find_callers(struct comparison *comparison, const index_vec *rows,
-                                        enum measure measure, struct error *err);
+/* Sets the moves of all rows that grew, in the measures that are asked for. Call it only once. */
+MUST_CHECK bool comparison_find_moves(struct comparison *comparison, const bool measures[MEASURES],
+                                      struct error *err);
+/* Sets the blame of each of these rows that grew. Call it once for a measure. */
+MUST_CHECK bool comparison_blame(struct comparison *comparison, const index_vec *rows,
+                                 enum measure measure, struct error *err);
 
-/* The test of a row's change, and that of the total. */
-struct contrast comparison_contrast(const struct comparison *comparison, uint32_t row,
-                                    enum measure measure);
-struct contrast comparison_total_contrast(const struct comparison *comparison);
+/* The test of any change. */
+struct contrast comparison_contrast(const struct comparison *comparison,
+                                    const struct change *change, double risk);
+/* That of a row, whose old value includes what has been found to have moved there. */
+struct contrast comparison_row_contrast(const struct comparison *comparison, uint32_t row,
+                                        enum measure measure);
+
+/* Whether values are for the old side's amount of work, whatever work each run did. */
+static inline bool comparison_is_per_work(const struct comparison *comparison)
+{
+    return comparison->work.loads.len;
+}
 
 /* Whether the value is below node_fraction on both sides. */
 bool comparison_is_small(const struct comparison *comparison, const struct change *change);
@@ -117,6 +157,11 @@ static inline amount change_value(const struct change *change, int side)
 static inline amount change_growth(const struct change *change)
 {
     return change_value(change, NEW) - change_value(change, OLD);
+}
+
+static inline bool change_has_grown(const struct change *change)
+{
+    return change->beyond_noise && change_growth(change) > 0;
 }
 
 static inline double change_size(const struct change *change)

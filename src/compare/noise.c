@@ -34,6 +34,14 @@ void estimate_pad(struct estimate *estimate, uint32_t runs)
     estimate->runs = runs;
 }
 
+void estimate_join(struct estimate *estimate, const struct estimate *other)
+{
+    estimate->sum += other->sum;
+    estimate->squares += other->squares + 2 * sqrt(estimate->squares * other->squares);
+    estimate->sampling += other->sampling;
+    estimate->runs = other->runs;
+}
+
 static double log_gamma(double x)
 {
     int sign;
@@ -138,6 +146,25 @@ static double chance_from_spread(const struct contrast *c, double distance, doub
     return student_tail(distance / sqrt(variance), fmax(freedom, LEAST_FREEDOM));
 }
 
+void contrast_credit(struct contrast *c, amount extra)
+{
+    const struct estimate *new = &c->sides[NEW];
+    const uint32_t runs = c->sides[OLD].runs;
+    const double share = new->sum != 0 ? (double)(extra / estimate_mean(new)) : 0;
+    const double spread = new->runs > 1 ? new->squares / (new->runs - 1) * share *share : 0;
+    const double sampling = (double)extra * runs * runs * grain_of(c, OLD);
+    estimate_join(&c->sides[OLD],
+                  &(struct estimate){extra * runs, spread * (runs - 1), sampling, runs});
+}
+
+void contrast_scale_old(struct contrast *c, double factor)
+{
+    c->sides[OLD].sum *= factor;
+    c->sides[OLD].squares *= factor * factor;
+    c->sides[OLD].sampling *= factor * factor;
+    c->grains[OLD] *= factor;
+}
+
 bool contrast_is_beyond_noise(const struct contrast *c)
 {
     const struct estimate *old = &c->sides[OLD], *new = &c->sides[NEW];
@@ -146,8 +173,7 @@ bool contrast_is_beyond_noise(const struct contrast *c)
         return false;
     const double variance = sampling_variance_of_mean(old) + sampling_variance_of_mean(new);
     if (variance > 0) {
-        /* A side that saw nothing has no variance of its own, so this score errs on the high side.
-         */
+        /* A side that saw nothing has no variance, so this score errs on the high side. */
         const double score = fabs(growth) / sqrt(variance);
         if (score < HOPELESS_SCORE ||
             chance_from_sampling(c, growth > 0 ? NEW : OLD, score) > c->risk)

@@ -26,6 +26,9 @@ void estimate_add(struct estimate *estimate, struct reading reading);
 /* Adds runs of value 0 until there are `runs`. */
 void estimate_pad(struct estimate *estimate, uint32_t runs);
 
+/* Adds another number of the same runs, taken to rise and fall with it. `estimate` may be empty. */
+void estimate_join(struct estimate *estimate, const struct estimate *other);
+
 static inline amount estimate_mean(const struct estimate *estimate)
 {
     return estimate->runs > 1 ? estimate->sum / estimate->runs : estimate->sum;
@@ -38,6 +41,11 @@ struct contrast {
     double grains[SIDES];
     double risk; /* this test's part of FALSE_ALARM_RATE */
 };
+
+/* Raises the old mean by `extra`, which is sampled, and varies between runs, as the new one is. */
+void contrast_credit(struct contrast *contrast, amount extra);
+/* Multiplies the old side's values. */
+void contrast_scale_old(struct contrast *contrast, double factor);
 
 bool contrast_is_beyond_noise(const struct contrast *contrast);
 /* Whether it would be, had the old mean grown by `growth`. */

@@ -129,8 +129,7 @@ static struct lattice lattice_of(const struct profile *p, uint32_t column)
 static struct sampling corrected(struct sampling model, const struct profile *p, uint32_t column)
 {
     const bool is_time = is_in(unit_of(p, column), DIMENSION_TIME);
-    if (model.method == METHOD_EXACT &&
-        str_is(profile_string(p, p->columns.items[0].type), "contentions")) {
+    if (p->period <= 1 && str_is(profile_string(p, p->columns.items[0].type), "contentions")) {
         const struct lattice counts = lattice_of(p, 0);
         const double rate = (double)counts.step / (double)p->columns.items[0].denominator;
         if (rate > 1 && pow(rate, (double)counts.distinct - 1) >= CONVINCING_ODDS)
@@ -180,6 +179,9 @@ static void measure_grain(struct sampling *s, const struct view *view)
 void sampling_init(struct sampling *s, const struct view *view, const struct profile *source)
 {
     *s = corrected(model_of(source, view->column), source, view->column);
+    s->follows_clock = (s->method == METHOD_PERIODIC || s->method == METHOD_COUNTED) &&
+                       !is_in(unit_of(source, view->column), DIMENSION_MEMORY) &&
+                       !is_in(profile_string(source, source->period_type.unit), DIMENSION_MEMORY);
     s->byte_size = unit_ratio(unit_of(source, s->bytes), STR("bytes"));
     s->is_uniform = s->method == METHOD_EXACT || (s->method != METHOD_HEAP && !view->has_negatives);
     /* Only the ratio of two sides' grains is used, and on the heap the periods alone decide it. */

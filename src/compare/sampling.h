@@ -17,6 +17,7 @@ struct sampling {
     uint32_t counts, bytes; /* columns, or NO_INDEX */
     double byte_size;       /* of the unit of `bytes` */
     double grain;           /* what one sample typically adds to a stored value; 0 if exact */
+    bool follows_clock;     /* the samples are ticks, so a slower machine gives more */
     bool is_uniform;        /* every sample adds just that, and none is negative */
 };
 

@@ -17,3 +17,18 @@ typedef void run_pass(void *context, const struct matched_run *run, int side, am
 /* Calls `pass` for one run at a time, the old side's first. */
 MUST_CHECK bool sides_revisit(struct comparison *comparison, run_pass *pass, void *context,
                               struct error *err);
+
+/*
+ * A walk over the samples that add to the `measure` of wanted rows. For cum it may also stop at
+ * others. Set the first three members and no more; it frees itself at its end.
+ */
+struct stack_walk {
+    const struct matched_run *run;
+    const bool *wanted; /* by row */
+    enum measure measure;
+    size_t next; /* the sample at hand, plus one */
+    int64_t value;
+    index_vec stack; /* as stack_expand() leaves it, and never empty */
+};
+
+bool stack_walk_next(struct stack_walk *walk);

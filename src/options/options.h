@@ -23,6 +23,7 @@ struct options {
 
     string_list fail_if;
     bool per_second, show_noise;
+    enum work_mode work;
 
     char *http;
     bool no_browser, tui;

@@ -24,6 +24,13 @@ static const struct choice color_modes[] = {
     {0},
 };
 
+static const struct choice work_modes[] = {
+    [WORK_AUTO] = {"auto", NULL},
+    [WORK_SAME] = {"same", NULL},
+    [WORK_VARIES] = {"varies", NULL},
+    {0},
+};
+
 static const struct choice data_formats[] = {
     [FORMAT_TEXT] = {"text", NULL},
     [FORMAT_JSON] = {"json", NULL},
@@ -137,6 +144,8 @@ const struct option option_table[] = {
            .means = MEANS_RULE),
     LOAD(normalize, BOOL, COMPARE, NULL, "Scale the profile to the base's total first"),
     OPTION(per_second, BOOL, COMPARE, NULL, "Compare rates instead of totals", .url = "persec"),
+    OPTION(work, CHOICE, COMPARE, "HOW", "Whether every run did the same amount of work",
+           .url = "work", .choices = work_modes),
     OPTION(show_noise, BOOL, COMPARE, NULL, "Also list the changes that are within noise",
            .url = "noise"),
     OPTION(drop_negative, BOOL, COMPARE, NULL, "Leave out the rows that shrank", .url = "dropneg"),

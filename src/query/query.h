@@ -13,6 +13,9 @@ enum granularity {
     BY_PACKAGES,
 };
 
+/* Whether the runs of a comparison did the same amount of work. */
+enum work_mode { WORK_AUTO, WORK_SAME, WORK_VARIES };
+
 struct query {
     char *sample_index;
     bool mean, relative_percentages;

@@ -207,7 +207,7 @@ enum exit_status job_run(const struct job *job, struct out *out, struct error *e
         return EXIT_ERROR;
     }
     if (child_succeeded(&child))
-        return WEXITSTATUS(child.status) == EXIT_TRIPPED ? EXIT_TRIPPED : EXIT_DONE;
+        return WEXITSTATUS(child.status) <= EXIT_UNSURE ? WEXITSTATUS(child.status) : EXIT_DONE;
     err->message[0] = '\0';
     if (WIFSIGNALED(child.status))
         error_set(err, "the command was stopped: %s", strsignal(WTERMSIG(child.status)));

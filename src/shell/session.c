@@ -158,7 +158,7 @@ static bool produce_output(struct session *session, const struct statement *stat
     /* A base that is given to one command goes away with the child that loaded it. */
     const bool apart = session->attended || statement->pipe || needs_rebase(session, statement);
     const enum exit_status status = apart ? job_run(&job, &out, err) : job.write(&order, &out, err);
-    if (status == EXIT_TRIPPED)
+    if (status == EXIT_TRIPPED || (status == EXIT_UNSURE && session->status == EXIT_DONE))
         session->status = status;
     return status != EXIT_ERROR;
 }

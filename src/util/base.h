@@ -26,7 +26,7 @@
 /* "No such index", in any table of 32-bit indices. */
 #define NO_INDEX UINT32_MAX
 
-enum exit_status { EXIT_DONE = 0, EXIT_TRIPPED = 1, EXIT_ERROR = 2 };
+enum exit_status { EXIT_DONE = 0, EXIT_TRIPPED = 1, EXIT_ERROR = 2, EXIT_UNSURE = 3 };
 
 /* A run of items in some flat array. */
 struct span {

@@ -1,5 +1,5 @@
 /* Reads a -fail_if rule, and holds a small comparison to it. */
-#include "compare/rules.h"
+#include "compare/gate.h"
 #include "profile/builder.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -32,8 +32,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!comparison_init(&comparison, (struct run_supply){supply_run},
                          (struct compare_params){&query, .divide_by = 1}, &err))
         abort();
-    CLEANUP(outcome_deinit) struct outcome outcome;
-    if (outcome_init(&outcome, &comparison, rule, &err) && outcome.checked != 1)
+    AUTO_FREE char *text = str_dup((struct str){(const char *)data, size});
+    const string_list rules = {&text, 1};
+    AUTO_GATE struct gate gate;
+    if (gate_init(&gate, &comparison, &rules, MEASURE_FLAT, &err) &&
+        gate.outcomes.items->checked != 1)
         abort();
     return 0;
 }

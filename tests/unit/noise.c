@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "check.h"
-#include "compare/rules.h"
+#include "compare/gate.h"
 #include "profile/builder.h"
 
 enum { FUNCTIONS = 200, SAMPLES = 3000, TRIALS = 400, MAX_RUNS = 10 };
@@ -128,17 +128,16 @@ static bool trips(const struct scenario *s, double slowdown, uint64_t *seed)
     const struct query query = {.sample_index = s->heap ? (char[]){"alloc_objects"} : NULL};
     const struct compare_params params = {&query, s->normalize, false, 1, s->heap ? 0 : 0.005};
     struct comparison comparison;
-    struct rule rule;
-    struct outcome outcome;
+    struct gate gate;
+    const string_list rules = {(char *[]){(char[]){"flat>10%"}}, 1};
     struct error err;
     CHECK(comparison_init(&comparison, (struct run_supply){supply_runs, &trial}, params, &err) &&
-              rule_parse(&rule, STR("flat>10%"), &err) &&
-              outcome_init(&outcome, &comparison, rule, &err),
+              gate_init(&gate, &comparison, &rules, MEASURE_FLAT, &err),
           "%s", err.message);
     bool tripped = false;
-    vec_for_each (row, &outcome.tripped)
+    vec_for_each (row, &gate.outcomes.items->tripped)
         tripped |= slowdown == 1 || str_is(compared_label(&comparison, *row), "f0");
-    outcome_deinit(&outcome);
+    gate_deinit(&gate);
     comparison_deinit(&comparison);
     for (int side = 0; side < SIDES; side++)
         for (unsigned run = 0; run < s->runs[side]; run++)

@@ -70,22 +70,7 @@ static void findings_deinit(struct findings *f)
 {
     comparison_deinit(&f->comparison);
     vec_deinit(&f->shown);
-    vec_for_each (outcome, &f->outcomes)
-        outcome_deinit(outcome);
-    vec_deinit(&f->outcomes);
-}
-
-static bool apply_rules(struct findings *f, struct error *err)
-{
-    vec_for_each (text, &f->options->fail_if) {
-        struct rule rule;
-        vec_push(&f->outcomes, (struct outcome){0});
-        if (!rule_parse(&rule, str_of(*text), err) ||
-            !outcome_init(&vec_last(&f->outcomes), &f->comparison, rule, err))
-            return fail_within(err, "fail_if '%.*s'", STR_ARG(str_of(*text)));
-        f->tripped |= vec_last(&f->outcomes).tripped.len > 0;
-    }
-    return true;
+    gate_deinit(&f->gate);
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -123,6 +108,22 @@ static void choose_rows(struct findings *f)
     }
 }
 
+/* For the rows of the table, and those that trip a rule. */
+static bool assign_blame(struct findings *f, struct error *err)
+{
+    for (enum measure measure = 0; measure < MEASURES; measure++) {
+        AUTO_VEC index_vec rows = {0};
+        if (measure == f->measure)
+            vec_append(&rows, f->shown.items, f->shown.len);
+        vec_for_each (outcome, &f->gate.outcomes)
+            if (!outcome->rule.on_total && outcome->rule.measure == measure)
+                vec_append(&rows, outcome->tripped.items, outcome->tripped.len);
+        if (!comparison_blame(&f->comparison, &rows, measure, err))
+            return false;
+    }
+    return true;
+}
+
 /* For when the report does not reach the log of the job that fails, or has no room for prose. */
 static void tell_gate(const struct findings *f)
 {
@@ -141,26 +142,33 @@ bool write_compare(struct report *report, struct error *err)
         [FORMAT_CSV] = compare_write_csv,
         [FORMAT_MARKDOWN] = compare_write_markdown,
     };
+    static const enum exit_status statuses[] = {
+        [VERDICT_PASSED] = EXIT_DONE,
+        [VERDICT_UNSURE] = EXIT_UNSURE,
+        [VERDICT_FAILED] = EXIT_TRIPPED,
+    };
     const struct options *o = report->options;
-    const struct compare_params params = {&o->query, o->load.normalize, o->per_second, o->divide_by,
-                                          o->trim ? o->nodefraction : 0};
+    const struct compare_params params = {
+        &o->query, o->load.normalize, o->per_second, o->divide_by, o->trim ? o->nodefraction : 0,
+        o->work};
     const struct run_supply supply = {supply_runs, (void *)report->data};
     CLEANUP(findings_deinit)
     struct findings f = {report->data, o,
                          .measure = o->sort == SORT_CUM ? MEASURE_CUM : MEASURE_FLAT};
     if (!comparison_init(&f.comparison, supply, params, err) ||
-        !report_notation(&f.comparison.set.view, o, &f.notation, err) || !apply_rules(&f, err))
+        !report_notation(&f.comparison.set.view, o, &f.notation, err) ||
+        !gate_init(&f.gate, &f.comparison, &o->fail_if, f.measure, err))
         return false;
     if (o->format == FORMAT_MARKDOWN)
         f.notation = markdown_notation(f.notation);
     choose_rows(&f);
-    if (!comparison_find_callers(&f.comparison, &f.shown, f.measure, err))
+    if (!assign_blame(&f, err))
         return false;
     vec_for_each (filter, &f.comparison.set.unmatched)
         warn_unmatched_filter(*filter);
     writers[o->format](&f, report->out);
     if (o->output || o->format == FORMAT_CSV)
         tell_gate(&f);
-    report->status = f.tripped ? EXIT_TRIPPED : EXIT_DONE;
+    report->status = statuses[f.gate.verdict];
     return true;
 }

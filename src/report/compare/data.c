@@ -9,7 +9,7 @@ static void write_change(struct json *json, const struct change *change)
     json_number(json, "difference", growth);
     json_double(json, "percent", change_percent(change, growth));
     json_bool(json, "beyond_noise", change->beyond_noise);
-    json_string(json, "verdict", str_of(change_verdict(change)));
+    json_string(json, "verdict", str_of(change_verdict(change, NULL)));
 }
 
 static void write_side(struct json *json, const char *key, const struct comparison *c, int side)
@@ -24,10 +24,17 @@ static void write_side(struct json *json, const char *key, const struct comparis
 static void write_outcome(struct json *json, const struct findings *f,
                           const struct outcome *outcome)
 {
+    static const char *const doubts[] = {
+        [DOUBT_CALLER] = "caller", [DOUBT_MACHINE] = "machine", [DOUBT_WORK] = "work"};
     const struct comparison *c = &f->comparison;
     json_open(json, NULL, '{');
     json_string(json, "rule", outcome->rule.text);
     json_bool(json, "tripped", outcome->tripped.len);
+    json_string(json, "verdict", str_of(verdict_name(outcome_verdict(outcome))));
+    if (outcome_verdict(outcome) == VERDICT_UNSURE)
+        json_string(json, "doubt", str_of(doubts[outcome->doubt]));
+    else
+        json_null(json, "doubt");
     json_int(json, "checked", (int64_t)outcome->checked);
     json_int(json, "past_limit_within_noise", (int64_t)outcome->doubtful);
     json_int(json, "undetectable", (int64_t)outcome->blind);
@@ -45,7 +52,9 @@ static void write_outcome(struct json *json, const struct findings *f,
     } else {
         json_null(json, "could_detect");
     }
-    compare_write_tripped(f, outcome, json);
+    compare_write_rule_rows(f, outcome, "rows", &outcome->tripped, json);
+    compare_write_rule_rows(f, outcome, "unsure_rows", &outcome->unsure, json);
+    compare_write_rule_rows(f, outcome, "moved_rows", &outcome->moved, json);
     json_close(json, '}');
 }
 
@@ -62,6 +71,10 @@ void compare_write_json(const struct findings *f, struct out *out)
     json_string(&json, "measure", str_of(measure_name(f->measure)));
     json_bool(&json, "per_second", c->params.per_second);
     json_bool(&json, "normalized", c->params.normalize);
+    if (comparison_is_per_work(c))
+        json_double(&json, "work", c->work.ratio);
+    else
+        json_null(&json, "work");
     json_string(&json, "noise", str_of(noise_source(c)));
     json_bool(&json, "durations_differ", durations_differ(f));
     write_side(&json, "old", c, OLD);
@@ -74,9 +87,15 @@ void compare_write_json(const struct findings *f, struct out *out)
     for (enum omission why = 0; why < OMISSIONS; why++)
         json_int(&json, omissions[why], (int64_t)f->omitted[why]);
     json_close(&json, '}');
-    json_bool(&json, "tripped", f->tripped);
+    json_bool(&json, "tripped", f->gate.verdict == VERDICT_FAILED);
+    json_bool(&json, "unsure", f->gate.verdict == VERDICT_UNSURE);
+    if (f->gate.outcomes.len)
+        json_string(&json, "verdict", str_of(verdict_name(f->gate.verdict)));
+    else
+        json_null(&json, "verdict");
+    json_bool(&json, "settled", f->gate.is_settled);
     json_open(&json, "rules", '[');
-    vec_for_each (outcome, &f->outcomes)
+    vec_for_each (outcome, &f->gate.outcomes)
         write_outcome(&json, f, outcome);
     json_close(&json, ']');
     data_end(&json, f->data);

@@ -5,17 +5,44 @@
 
 #define NOTABLE_DURATION_RATIO 1.2
 
-enum { MAX_TRIPPED_ROWS_TOLD = 10 };
-
 const char *measure_name(enum measure measure)
 {
     return measure == MEASURE_CUM ? "cum" : "flat";
 }
 
-const char *change_verdict(const struct change *change)
+const char *change_verdict(const struct change *change, const struct move *move)
 {
+    if (move && move->explains_all)
+        return "moved";
     const amount growth = change_growth(change);
     return growth == 0 ? "same" : !change->beyond_noise ? "noise" : growth > 0 ? "grew" : "shrank";
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    return verdict == VERDICT_FAILED ? "failed" : verdict == VERDICT_UNSURE ? "unsure" : "passed";
+}
+
+struct str move_source(const struct comparison *c, const struct move *move)
+{
+    const struct nodes *nodes = compared_nodes(c);
+    const string_id name = nodes->list.items[move->source].name;
+    return name && !move->is_from_line ? nodes_string(nodes, name)
+                                       : compared_label(c, move->source);
+}
+
+bool blames_other_function(const struct comparison *c, uint32_t row, const struct blame *blame)
+{
+    return blame->own_growth > 0 && blame->own.function != compared_nodes(c)->list.items[row].name;
+}
+
+void write_own_place(const struct comparison *c, const struct own_line *own, struct out *out)
+{
+    out_str(out, nodes_string(compared_nodes(c), own->file));
+    if (own->file && own->line) {
+        out_char(out, ':');
+        out_int(out, own->line, 0);
+    }
 }
 
 const char *row_novelty(const struct findings *f, uint32_t row)
@@ -41,7 +68,8 @@ bool durations_differ(const struct findings *f)
     const struct comparison *c = &f->comparison;
     const double old = c->sides[OLD].duration_nanos, new = c->sides[NEW].duration_nanos;
     return old > 0 && new > 0 && fmax(old / new, new / old) > NOTABLE_DURATION_RATIO &&
-           !c->params.per_second && !c->params.normalize && !c->params.query->mean;
+           !c->params.per_second && !c->params.normalize && !c->params.query->mean &&
+           !comparison_is_per_work(c) && c->params.work != WORK_SAME;
 }
 
 static void describe_side(const struct findings *f, int which, escaper *escape, struct out *out)
@@ -72,6 +100,14 @@ void describe_sides(const struct findings *f, const char *bullet, escaper *escap
         out_puts(out, bullet);
         describe_side(f, side, escape, out);
     }
+    if (comparison_is_per_work(c))
+        out_printf(out,
+                   "%sWork: %s, and the new side did about %.2f times as much; values are for the "
+                   "old side's work\n",
+                   bullet,
+                   c->params.work == WORK_AUTO ? "the benchmarks ran for a fixed time"
+                                               : "it varies between runs",
+                   c->work.ratio);
     out_printf(out, "%sNoise: %s\n", bullet,
                compared_run_count(c) > SIDES ? "the spread between runs"
                : is_sampled(c) ? "sampling error only; several runs would show the machine's too"
@@ -86,7 +122,7 @@ void describe_sides(const struct findings *f, const char *bullet, escaper *escap
                 .text);
 }
 
-static const char *rows_noun(size_t count)
+const char *rows_noun(size_t count)
 {
     return count == 1 ? "row" : "rows";
 }
@@ -109,86 +145,4 @@ void describe_omissions(const struct findings *f, const char *bullet, struct out
         any = true;
     }
     out_puts(out, any ? "\n" : "");
-}
-
-static void write_row_name(const struct findings *f, uint32_t row, escaper *escape, struct out *out)
-{
-    if (row == TOTAL_ROW)
-        out_puts(out, "the total");
-    else
-        escape(out, compared_label(&f->comparison, row));
-}
-
-static void describe_trips(const struct findings *f, const struct outcome *outcome,
-                           const char *bullet, escaper *escape, struct out *out)
-{
-    const size_t told = MIN(outcome->tripped.len, MAX_TRIPPED_ROWS_TOLD);
-    for (size_t i = 0; i < told; i++) {
-        const uint32_t row = outcome->tripped.items[i];
-        const struct change *change = outcome_change(outcome, &f->comparison, row);
-        const amount growth = change_growth(change);
-        const char *novelty = row_novelty(f, row);
-        out_puts(out, bullet);
-        write_row_name(f, row, escape, out);
-        out_printf(out, ": %s (%s), from %s to %s\n", format_growth(&f->notation, growth).text,
-                   novelty ? novelty : format_change(change_percent(change, growth)).text,
-                   format_amount(&f->notation, change_value(change, OLD)).text,
-                   format_amount(&f->notation, change_value(change, NEW)).text);
-    }
-    if (told < outcome->tripped.len)
-        out_printf(out, "%sand %zu more\n", bullet, outcome->tripped.len - told);
-}
-
-static void describe_blindness(const struct findings *f, const struct outcome *outcome,
-                               escaper *escape, struct out *out)
-{
-    const uint32_t row = outcome->largest_blind;
-    out_puts(out, compared_run_count(&f->comparison) > SIDES ? "too few samples or runs"
-                                                             : "too few samples");
-    out_puts(out, " to detect the limit in ");
-    if (outcome->checked > 1)
-        out_printf(out, "%zu of %zu rows; in the largest, ", outcome->blind, outcome->checked);
-    write_row_name(f, row, escape, out);
-    out_puts(out, outcome->checked > 1 ? ", it could detect " : "; it could detect ");
-    if (!isfinite(outcome->detectable)) {
-        out_puts(out, "nothing\n");
-        return;
-    }
-    const double percent =
-        change_percent(outcome_change(outcome, &f->comparison, row), outcome->detectable);
-    out_puts(out, format_growth(&f->notation, outcome->detectable).text);
-    if (isfinite(percent))
-        out_printf(out, " (%s)", format_change(percent).text);
-    out_char(out, '\n');
-}
-
-void describe_outcome(const struct findings *f, const struct outcome *outcome, const char *bullet,
-                      escaper *escape, struct out *out)
-{
-    if (outcome->tripped.len) {
-        describe_trips(f, outcome, bullet, escape, out);
-        return;
-    }
-    if (outcome->doubtful && outcome->rule.on_total)
-        out_printf(out, "%sthe total grew past the limit, but within noise\n", bullet);
-    else if (outcome->doubtful)
-        out_printf(out, "%s%zu %s grew past the limit, but within noise\n", bullet,
-                   outcome->doubtful, rows_noun(outcome->doubtful));
-    if (outcome->blind) {
-        out_puts(out, bullet);
-        describe_blindness(f, outcome, escape, out);
-    }
-}
-
-void describe_gate(const struct findings *f, struct out *out)
-{
-    vec_for_each (outcome, &f->outcomes) {
-        const enum style style = outcome->tripped.len ? STYLE_HOT : STYLE_SHRANK;
-        out_style_begin(out, style);
-        out_puts(out, outcome->tripped.len ? "FAIL " : "pass ");
-        out_text(out, outcome->rule.text);
-        out_style_end(out, style);
-        out_char(out, '\n');
-        describe_outcome(f, outcome, "     ", out_text, out);
-    }
 }
