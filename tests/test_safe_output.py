@@ -27,11 +27,55 @@ class Destination(Case):
         self.data("-proto", "-output=p", simple("p", {"f": 3}), simple("q", {"f": 4}))
         self.assertEqual(self.flat("p"), {"f": "7ms"})
 
+    def test_an_output_in_the_folder_is_not_read_again(self):
+        simple("fleet/a", {"f": 3})
+        Path("list").write_text("fleet\n")
+        for source in "fleet", "fleet", "@list":
+            self.data("-proto", "-output=fleet/sum", source)
+        self.assertEqual(self.flat("fleet/sum"), {"f": "3ms"})
+        os.remove("fleet/sum")
+        for _ in range(2):
+            self.data("-top", "-output=fleet/top.txt", "fleet")
+        os.remove("fleet/top.txt")
+        self.refused("-top", "-output=fleet/a", "fleet", saying="is an input")
+
     def test_a_dash_is_standard_output(self):
         simple("p", {"f(a.c:1)": 3})
         self.assertEqual(self.text("-top", "-output=-", "p"), self.text("-top", "p"))
         self.assertIn("</html>", self.text("-weblist=f", "-output=-", "p"))
         self.assertIn("flat%", self.text("p", stdin=b"top >-\n"))
+        self.assertEqual(os.listdir(), ["p"])
+
+
+class Hints(Case):
+    def setUp(self):
+        super().setUp()
+        simple("p", {"main.main(m.go:1) main.Emails(m.go:9)": 3})
+
+    def test_a_report_without_its_dash_or_its_pattern(self):
+        self.refused("top", "p", saying="did you mean -top?")
+        self.refused("-list", "p", saying=("needs a pattern", "-list=main p"))
+        self.refused("p", "-peek", saying="needs a pattern")
+        self.assertIn("f", self.flat(simple("top", {"f": 1})))
+
+    def test_flags_of_other_tools(self):
+        for typed, meant in ("n", "nodecount"), ("o", "output"), ("json", "format=json"), ("cumulative", "cum?"):
+            self.refused("-top", f"-{typed}", "p", saying=f"did you mean -{meant}")
+
+    def test_a_pattern_that_misses_only_by_case(self):
+        for report in "-list", "-peek":
+            self.refused(report, "emails", "p", saying=("main.Emails?", "(?i)emails"))
+        self.assertNotIn(b"did you mean", self.cprof("-list=faxes", "p").stderr)
+        self.assertNotIn(b"did you mean", self.cprof("-list=Emails", "-ignore=main", "p").stderr)
+
+    def test_tags_without_labels(self):
+        done = self.cprof("-tags", "p")
+        self.assertEqual((done.returncode, done.stdout), (0, b""))
+        self.assertIn(b"has no labels", done.stderr)
+
+    @needs_tools("dot")
+    def test_a_browser_without_a_display(self):
+        self.refused("-web", "p", saying=("no display", "-output=report.svg"))
         self.assertEqual(os.listdir(), ["p"])
 
 

@@ -1,5 +1,7 @@
 #include "cli/args.h"
 
+#include <unistd.h>
+
 #include "command/help.h"
 #include "symbols/symbolize.h"
 #include "util/task.h"
@@ -16,8 +18,11 @@ struct parser {
 
 static bool take_value(struct parser *p)
 {
-    if (!p->value && p->next == p->end)
-        return fail(p->err, "-%.*s needs a value", STR_ARG(p->name));
+    if (!p->value && p->next == p->end) {
+        const bool is_report = report_find(p->name);
+        return fail(p->err, "-%.*s needs %s", STR_ARG(p->name),
+                    is_report ? "a pattern for the functions' names" : "a value");
+    }
     p->value = p->value ? p->value : *p->next++;
     return true;
 }
@@ -75,6 +80,31 @@ static bool parse_option(struct parser *p, const struct option *option)
     return option_add(&p->args->options, option, p->name, p->value ? p->value : FLAG_VALUE, p->err);
 }
 
+/* What other tools call a flag, where the nearest spelling would mislead. */
+static const char *flag_meant(struct str name)
+{
+    static const char *const habits[][2] = {
+        {"n", "nodecount=N"},
+        {"limit", "nodecount=N"},
+        {"o", "output=FILE"},
+        {"json", "format=json"},
+        {"csv", "format=csv"},
+        {"md", "format=markdown"},
+        {"markdown", "format=markdown"},
+        {"cumulative", "cum"},
+        {"total", "cum"},
+        {"self", "flat"},
+        {"v", "version"},
+        {"reverse", "inverted"},
+        {"diff", "diff_base=OLD"},
+        {"port", "http=:PORT"},
+    };
+    for (size_t i = 0; i < COUNT_OF(habits); i++)
+        if (str_is(name, habits[i][0]))
+            return habits[i][1];
+    return NULL;
+}
+
 static bool unknown_flag(const struct parser *p)
 {
     struct suggestion nearest = {.typed = p->name};
@@ -83,7 +113,9 @@ static bool unknown_flag(const struct parser *p)
         suggestion_consider(&nearest, shorthand_table[i].name);
     suggestion_consider(&nearest, "help");
     suggestion_consider(&nearest, "version");
-    return fail(p->err, "unknown flag -%.*s; did you mean -%s?", STR_ARG(p->name), nearest.best);
+    const char *meant = flag_meant(p->name);
+    return fail(p->err, "unknown flag -%.*s; did you mean -%s?", STR_ARG(p->name),
+                meant ? meant : nearest.best);
 }
 
 static bool parse_flag(struct parser *p, const char *word)
@@ -143,12 +175,29 @@ static char *take_first(string_list *list)
     return first;
 }
 
+/* Catches a pattern that was left out, and a report that was typed as a word of its own. */
+static bool check_words(const struct arguments *args, struct error *err)
+{
+    const char *pattern = args->report_argument;
+    if (!args->sources.len && args->report && pattern && access(pattern, F_OK) == 0)
+        return fail(err, "-%s needs a pattern and then a profile, as in 'cprof -%s=main %s'",
+                    args->report->name, args->report->name,
+                    strcmp(pattern, ".") == 0 ? "cpu.prof" : pattern);
+    if (!args->sources.len)
+        return fail(err, "no profile given; try 'cprof -top cpu.prof', or 'cprof -help'");
+    const char *first = args->sources.items[0];
+    const bool is_flag =
+        report_find(str_of(first)) || strcmp(first, "help") == 0 || strcmp(first, "version") == 0;
+    return !is_flag || access(first, F_OK) == 0 ||
+           fail(err, "%s: no such file; did you mean -%s?", first, first);
+}
+
 /* The first name may be the binary and, for a comparison, the next may be the old side. */
 static bool assign_sources(struct arguments *args, struct error *err)
 {
     struct options *options = &args->options;
-    if (!args->sources.len)
-        return fail(err, "no profile given; try 'cprof -top cpu.prof', or 'cprof -help'");
+    if (!check_words(args, err))
+        return false;
     if (args->sources.len > 1 && is_binary_file(args->sources.items[0]))
         args->binary = take_first(&args->sources);
     if (!args->report || !args->report->compares || options->load.base.len ||

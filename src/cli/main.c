@@ -42,9 +42,13 @@ static bool run(const struct arguments *args, enum exit_status *status, struct e
     /* Static, and never freed: exiting is quicker, and it stays reachable for leak checkers. */
     static struct dataset data;
     const char *sample_type = str_dup(str_of(args->options.query.sample_index));
-    const struct load_plan plan = {&args->sources, args->binary, &args->options.load,
-                                   args->report ? report_needs(args->report) : NEED_ANY_REPORT,
-                                   sample_type};
+    const struct load_plan plan = {
+        &args->sources,
+        args->binary,
+        &args->options.load,
+        args->report ? report_needs(args->report) : NEED_ANY_REPORT,
+        sample_type,
+        {args->options.output, args->report && report_is_profile(args->report)}};
     if (!dataset_load(&data, plan, err))
         return false;
     if (args->report)

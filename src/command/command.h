@@ -69,6 +69,13 @@ MUST_CHECK bool report_write(struct request *request, struct out *out, struct er
  */
 MUST_CHECK bool report_deliver(struct request *request, struct out *standard, struct error *err);
 
+/*
+ * Fails if `path` is one of the dataset's inputs, unless a profile would take the place of one that
+ * it was merged from. The request's `kind` may be NULL.
+ */
+MUST_CHECK bool output_spares_inputs(const struct request *request, const char *path,
+                                     struct error *err);
+
 /* Sets up standard output, with colour and width as the terminal and the options allow. */
 void report_init_stdout(struct out *out, const struct options *options);
 

@@ -103,8 +103,7 @@ static bool side_holds(const struct side *side, const string_list *sources, cons
     return false;
 }
 
-/* A profile may take the place of one that it was merged from. Nothing else replaces an input. */
-static bool spares_inputs(const struct request *request, const char *path, struct error *err)
+bool output_spares_inputs(const struct request *request, const char *path, struct error *err)
 {
     const struct dataset *data = request->data;
     struct stat file;
@@ -112,7 +111,7 @@ static bool spares_inputs(const struct request *request, const char *path, struc
         return true;
     const bool is_input = is_file(data->plan.binary, &file) ||
                           side_holds(&data->base, base_sources(&request->options->load), &file) ||
-                          (!report_is_profile(request->kind) &&
+                          (!(request->kind && report_is_profile(request->kind)) &&
                            side_holds(&data->subject, data->plan.sources, &file));
     return !is_input ||
            fail(err, "%s is an input, and the report would replace it; choose another file", path);
@@ -120,7 +119,7 @@ static bool spares_inputs(const struct request *request, const char *path, struc
 
 static bool deliver_to_file(struct request *request, const char *path, struct error *err)
 {
-    if (!spares_inputs(request, path, err))
+    if (!output_spares_inputs(request, path, err))
         return false;
     CLEANUP(outfile_deinit) struct outfile file;
     if (!outfile_open(&file, path, err))

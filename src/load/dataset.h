@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "load/fleet.h"
 #include "load/options.h"
 #include "profile/profile.h"
 
@@ -25,6 +26,7 @@ struct load_plan {
     const struct load_options *options;
     unsigned needs;
     const char *sample_type; /* as -sample_index gave it at the start, or NULL */
+    struct planned_output output;
 };
 
 /* One input. */

@@ -3,11 +3,18 @@
 
 #include "profile/profile.h"
 
+/* The file that the report will be written to. A directory may hold it from the last time. */
+struct planned_output {
+    const char *path; /* or NULL */
+    bool is_profile;
+};
+
 /*
  * Appends to `names` what `argument` stands for: the files under a directory, in order of name and
- * without hidden ones; the lines of an @file; or else itself.
+ * without hidden ones or an earlier `output`; the lines of an @file; or else itself.
  */
-MUST_CHECK bool fleet_expand(const char *argument, string_list *names, struct error *err);
+MUST_CHECK bool fleet_expand(const char *argument, struct planned_output output, string_list *names,
+                             struct error *err);
 
 struct fleet {
     /* Called on several threads at once. Errors of both steps name the input. */

@@ -11,6 +11,7 @@
 #include "util/out.h"
 #include "util/path.h"
 #include "util/pool.h"
+#include "util/task.h"
 
 static bool is_directory(const char *path)
 {
@@ -31,6 +32,7 @@ static int by_name(const struct dirent **a, const struct dirent **b)
 /* The directories that a walk has been in, and those above its start, which a link may lead to. */
 struct walk {
     struct pool seen;
+    struct planned_output output;
     string_list *names;
 };
 
@@ -39,6 +41,21 @@ static bool is_new(struct walk *walk, const struct stat *status)
     const uint64_t identity[] = {(uint64_t)status->st_dev, (uint64_t)status->st_ino};
     const size_t known = pool_size(&walk->seen);
     return pool_intern(&walk->seen, (struct str){(const char *)identity, sizeof identity}) >= known;
+}
+
+/* A profile that another kind of report would replace is no earlier output, but a mistake. */
+static bool is_earlier_output(struct planned_output output, const struct stat *file)
+{
+    struct stat status;
+    if (!output.path || stat(output.path, &status) != 0 || !same_file(&status, file))
+        return false;
+    AUTO_PROFILE struct profile profile = {0};
+    struct error ignored;
+    if (!output.is_profile &&
+        input_read_file(output.path, (struct input_options){0}, &profile, &ignored))
+        return false;
+    tell("not reading %s, which is the output", output.path);
+    return true;
 }
 
 static bool expand_directory(struct walk *walk, const char *directory, struct error *err)
@@ -51,7 +68,8 @@ static bool expand_directory(struct walk *walk, const char *directory, struct er
     for (int i = 0; i < count; i++) {
         AUTO_FREE char *path = path_join(str_of(directory), str_of(entries[i]->d_name));
         struct stat status;
-        if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
+        if (stat(path, &status) != 0 ||
+            (S_ISREG(status.st_mode) && !is_earlier_output(walk->output, &status)))
             string_list_add(walk->names, path);
         else if (ok && S_ISDIR(status.st_mode) && is_new(walk, &status))
             ok = expand_directory(walk, path, err);
@@ -61,9 +79,10 @@ static bool expand_directory(struct walk *walk, const char *directory, struct er
     return ok;
 }
 
-static bool walk_from(const char *directory, string_list *names, struct error *err)
+static bool walk_from(const char *directory, struct planned_output output, string_list *names,
+                      struct error *err)
 {
-    struct walk walk = {.names = names};
+    struct walk walk = {.output = output, .names = names};
     pool_init(&walk.seen);
     AUTO_OUT struct out above = {0};
     out_puts(&above, directory);
@@ -76,17 +95,19 @@ static bool walk_from(const char *directory, string_list *names, struct error *e
     return ok;
 }
 
-static bool expand_path(const char *path, string_list *names, struct error *err)
+static bool expand_path(const char *path, struct planned_output output, string_list *names,
+                        struct error *err)
 {
     const size_t before = names->len;
     if (!is_directory(path))
         string_list_add(names, path);
-    else if (!walk_from(path, names, err))
+    else if (!walk_from(path, output, names, err))
         return false;
     return names->len > before || fail(err, "%s: the directory holds no files", path);
 }
 
-static bool expand_list(const char *path, string_list *names, struct error *err)
+static bool expand_list(const char *path, struct planned_output output, string_list *names,
+                        struct error *err)
 {
     const int fd = infile_open(path);
     if (fd < 0)
@@ -102,7 +123,7 @@ static bool expand_list(const char *path, string_list *names, struct error *err)
         /* A carriage return alone ends a line too. */
         for (struct str rest = lines.line, line; str_next_field(&rest, '\r', &line);) {
             AUTO_FREE char *name = str_dup(str_trim(line));
-            if (name[0] && name[0] != '#' && !expand_path(name, names, err))
+            if (name[0] && name[0] != '#' && !expand_path(name, output, names, err))
                 return false;
         }
     }
@@ -111,9 +132,10 @@ static bool expand_list(const char *path, string_list *names, struct error *err)
     return names->len > before || fail(err, "%s: the list names no files", path);
 }
 
-bool fleet_expand(const char *argument, string_list *names, struct error *err)
+bool fleet_expand(const char *argument, struct planned_output output, string_list *names,
+                  struct error *err)
 {
     if (argument[0] == '@' && access(argument, F_OK) != 0)
-        return expand_list(argument + 1, names, err);
-    return expand_path(argument, names, err);
+        return expand_list(argument + 1, output, names, err);
+    return expand_path(argument, output, names, err);
 }

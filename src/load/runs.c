@@ -61,11 +61,12 @@ static bool has_changed(const struct run *run)
     return now.size != run->size || now.modified != run->modified;
 }
 
-static bool name_runs(struct side *side, const string_list *sources, struct error *err)
+static bool name_runs(struct side *side, const string_list *sources, struct planned_output output,
+                      struct error *err)
 {
     CLEANUP(string_list_deinit) string_list names = {0};
     vec_for_each (source, sources)
-        if (!fleet_expand(*source, &names, err))
+        if (!fleet_expand(*source, output, &names, err))
             return false;
     vec_for_each (name, &names) {
         struct run run = {.source = mem_strdup(*name)};
@@ -244,8 +245,8 @@ bool side_load(struct side *side, const struct load_plan *plan, const string_lis
 {
     struct task loading = {0};
     task_enter(&loading);
-    const bool ok =
-        name_runs(side, sources, err) && (can_wait(side, plan) || read_now(side, plan, err));
+    const bool ok = name_runs(side, sources, plan->output, err) &&
+                    (can_wait(side, plan) || read_now(side, plan, err));
     task_leave(&loading);
     side->warnings = loading.warnings;
     return ok;
