@@ -34,7 +34,7 @@ int64_t graph_interest(const struct graph *graph, uint32_t vertex)
         spread(graph, graph->incoming, graph->incoming_starts + vertex, 0) +
         spread(graph, graph->outgoing, graph->outgoing_starts + vertex, cost->flat.sum);
     const double weighted = bits * (double)cost->cum.sum;
-    /* In a diff the spread can be undefined. pprof then ranks the vertex first, by this wrap. */
+    /* In a diff the spread can be undefined. pprof's rank then comes from this wrap. */
     const int64_t score = fabs(weighted) < 0x1p63 ? (int64_t)weighted : INT64_MIN;
     return (int64_t)((uint64_t)score + (uint64_t)cost->flat.sum);
 }
