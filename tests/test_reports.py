@@ -166,6 +166,11 @@ class Rows(Case):
             profile.add([name], 1)
         self.assertEqual(self.flat("-short_names", profile.save("p")), {"lib.Map[...]": "2ms", "http.(*T[...]).Do": "1ms"})
 
+    def test_a_box_with_an_edge_that_cancels_out_comes_last_as_in_pprof(self):
+        simple("p", {"main a x": 5, "main a y": 9, "main b x": -5, "main b x z": 5, "main b w": 3, "main a x z": -5})
+        boxes = [line.split('"')[1][0] for line in self.text("-dot", "p").split("\n") if " id=" in line]
+        self.assertEqual("".join(boxes), "mywab")
+
     def test_the_call_tree(self):
         simple("p", {"main a leaf": 10, "main b>leaf": 60, "main b": 30})
         self.assertEqual(self.text("-tree", "-call_tree", "-compact_labels", "p"), """\

@@ -28,7 +28,8 @@ static void sort_by_interest(struct graph *graph)
     vec_for_each (vertex, &graph->shown) {
         /* In pprof the magnitude of INT64_MIN is negative, which puts that score below zero. */
         const int64_t interest = graph_interest(graph, *vertex);
-        vec_push(&scores, (struct scored_row){interest == INT64_MIN ? 0 : magnitude(interest) + 1, *vertex});
+        vec_push(&scores,
+                 (struct scored_row){interest == INT64_MIN ? 0 : magnitude(interest) + 1, *vertex});
     }
     const struct ranking ranking = ranking_of(graph);
     ranking_sort_scores(&ranking, &scores, 0, &graph->shown);
