@@ -48,6 +48,7 @@ libcprof_a_SOURCES += \
 	src/profile/normalize.c \
 	src/profile/profile.c src/profile/profile.h \
 	src/profile/quantity.c src/profile/quantity.h \
+	src/profile/stretch.c src/profile/stretch.h \
 	src/profile/units.c src/profile/units.h \
 	src/profile/write.c src/profile/write.h
 
@@ -129,7 +130,8 @@ libcprof_a_SOURCES += \
 	src/load/fleet_names.c \
 	src/load/options.h \
 	src/load/remote_symbols.c src/load/remote_symbols.h \
-	src/load/runs.c src/load/runs.h
+	src/load/runs.c src/load/runs.h \
+	src/load/watch.c src/load/watch.h
 
 libcprof_a_SOURCES += \
 	src/query/call_tree.c src/query/call_tree.h \
@@ -263,6 +265,7 @@ libcprof_a_SOURCES += \
 libcprof_a_SOURCES += \
 	src/cli/args.c src/cli/args.h \
 	src/cli/completion.c \
+	src/cli/repeat.c src/cli/repeat.h \
 	src/cli/usage.c
 
 # Each optional library, or what stands in for it.
@@ -371,6 +374,7 @@ dist_man_MANS = man/cprof.1
 dist_doc_DATA = README.md NEWS.md
 guidesdir = $(docdir)/docs
 dist_guides_DATA = \
+	docs/answers.md \
 	docs/architecture.md \
 	docs/ci.md \
 	docs/compatibility.md \
@@ -448,7 +452,9 @@ PYTHON_TESTS = \
 	tests/test_shell_terminal.py \
 	tests/test_sources.py \
 	tests/test_threads.py \
-	tests/test_tui.py
+	tests/test_time.py \
+	tests/test_tui.py \
+	tests/test_watch.py
 check_PROGRAMS = $(UNIT_TESTS) $(FUZZ_TARGETS)
 TESTS = $(UNIT_TESTS) $(PYTHON_TESTS)
 EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/screen.py tests/native.py tests/unit/check.h \

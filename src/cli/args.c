@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "command/help.h"
+#include "load/watch.h"
+#include "profile/stretch.h"
 #include "symbols/symbolize.h"
 #include "util/task.h"
 
@@ -214,6 +216,22 @@ static bool assign_sources(struct arguments *args, struct error *err)
     return true;
 }
 
+static bool check_watch(const struct arguments *args, struct error *err)
+{
+    const struct options *options = &args->options;
+    const struct report_kind *kind = args->report;
+    int64_t interval;
+    if (options->load.rounds < 0)
+        return fail(err, "-rounds cannot be negative");
+    if (!options->load.watch)
+        return !options->load.rounds || fail(err, "-rounds needs -watch");
+    if (!kind && !options->http && !options->tui)
+        return fail(err, "-watch needs a report, such as -top or -trend; the shell has 'reload'");
+    if (kind && kind->extension && !options->output)
+        return fail(err, "-watch with -%s needs -output, a file to replace each round", kind->name);
+    return watch_interval(&options->load, &interval, err);
+}
+
 static bool check_combination(const struct arguments *args, struct error *err)
 {
     const struct options *options = &args->options;
@@ -229,7 +247,10 @@ static bool check_combination(const struct arguments *args, struct error *err)
         return fail(err, "-fail_if needs -compare");
     if (options->load.normalize && !options->load.base.len && !options->load.diff_base.len)
         return fail(err, "-normalize needs -base or -diff_base");
-    return symbol_mode_parse(options->load.symbolize, &mode, err) &&
+    struct stretch stretch;
+    if (options->query.time && !stretch_parse(str_of(options->query.time), &stretch, err))
+        return fail_within(err, "time");
+    return check_watch(args, err) && symbol_mode_parse(options->load.symbolize, &mode, err) &&
            (!args->report || report_check(args->report, options, err));
 }
 

@@ -1,10 +1,15 @@
 #include <signal.h>
+#include <unistd.h>
 
 #include "cli/args.h"
+#include "cli/repeat.h"
 #include "command/console.h"
 #include "config.h"
+#include "shell/interrupt.h"
+#include "shell/job.h"
 #include "shell/shell.h"
 #include "tui/tui.h"
+#include "util/os/infile.h"
 #include "util/os/parallel.h"
 #include "web/server.h"
 
@@ -21,16 +26,41 @@ static bool print_about(const struct arguments *args, struct error *err)
     return out_flush(&out, err);
 }
 
+static enum exit_status deliver(const void *context, struct out *out, struct error *err)
+{
+    struct request request = *(const struct request *)context;
+    return report_deliver(&request, out, err) ? request.status : EXIT_ERROR;
+}
+
+/* A pager waits for keys, and CI services lend their jobs a terminal at which nobody sits. */
+static bool may_page(const struct request *request, const struct out *out)
+{
+    return out->columns && !request->options->output && !request->kind->extension &&
+           !getenv("CI") && (isatty(STDIN_FILENO) || infile_took_stdin() || getenv("PAGER")) &&
+           job_pager();
+}
+
 static bool print_report(const struct arguments *args, const struct dataset *data,
                          enum exit_status *status, struct error *err)
 {
-    struct request request = {args->report, args->report_argument, data, .options = &args->options};
+    const struct request request = {args->report, args->report_argument, data, &args->options};
     AUTO_OUT struct out out;
     report_init_stdout(&out, &args->options);
-    if (!report_deliver(&request, &out, err))
-        return false;
-    *status = request.status;
-    return true;
+    if (may_page(&request, &out)) {
+        signal(SIGCHLD, SIG_DFL);
+        interrupt_catch();
+        *status = job_run(&(struct job){deliver, &request, .attended = true}, &out, err);
+    } else {
+        *status = deliver(&request, &out, err);
+    }
+    return *status != EXIT_ERROR;
+}
+
+static unsigned needs_of(const struct arguments *args)
+{
+    if (!args->report)
+        return NEED_ANY_REPORT;
+    return report_needs(args->report) | (args->options.query.time ? NEED_TIMES : 0);
 }
 
 static bool run(const struct arguments *args, enum exit_status *status, struct error *err)
@@ -41,14 +71,15 @@ static bool run(const struct arguments *args, enum exit_status *status, struct e
         return false;
     /* Static, and never freed: exiting is quicker, and it stays reachable for leak checkers. */
     static struct dataset data;
-    const char *sample_type = str_dup(str_of(args->options.query.sample_index));
     const struct load_plan plan = {
         &args->sources,
         args->binary,
         &args->options.load,
-        args->report ? report_needs(args->report) : NEED_ANY_REPORT,
-        sample_type,
+        needs_of(args),
+        args->options.query.sample_index,
         {args->options.output, args->report && report_is_profile(args->report)}};
+    if (args->report && args->options.load.watch)
+        return repeat_report(args, plan, status, err);
     if (!dataset_load(&data, plan, err))
         return false;
     if (args->report)
@@ -73,7 +104,8 @@ int main(int argc, char **argv)
     enum exit_status status = EXIT_DONE;
     CLEANUP(arguments_deinit) struct arguments args;
     if (!arguments_parse(&args, argc, argv, &err) || !run(&args, &status, &err)) {
-        tell("%s", err.message);
+        if (err.message[0])
+            tell("%s", err.message);
         status = EXIT_ERROR;
     }
     /* GCC's leak checker crashes on a live thread that has used a library loaded at run time. */

@@ -3,6 +3,7 @@
 #include "load/fetch.h"
 #include "load/runs.h"
 #include "profile/merge.h"
+#include "util/os/infile.h"
 #include "util/os/parallel.h"
 #include "util/task.h"
 
@@ -116,11 +117,23 @@ bool dataset_load(struct dataset *data, struct load_plan plan, struct error *err
                   combine(data, &data->base, plan.options, &data->profile, err));
 }
 
+bool plan_can_repeat(const struct load_plan *plan, struct error *err)
+{
+    const string_list *sides[] = {plan->sources, base_sources(plan->options)};
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        vec_for_each (source, sides[i])
+            if (infile_is_descriptor(*source + (**source == '@')))
+                return fail(err, "%s can be read only once; name a file or a URL",
+                            strcmp(*source, "-") == 0 ? "standard input" : *source);
+    return true;
+}
+
 void dataset_deinit(struct dataset *data)
 {
     profile_deinit(&data->profile);
     side_deinit(&data->subject);
     side_deinit(&data->base);
+    side_deinit(&data->rounds);
 }
 
 bool dataset_rebase(struct dataset *data, const struct load_options *options, struct error *err)

@@ -13,10 +13,11 @@
 
 /* What the reports will read. */
 enum dataset_need {
-    NEED_SUM = 1,   /* the dataset's `profile` */
-    NEED_RUNS = 2,  /* side_visit() */
-    NEED_TIMES = 4, /* each sample's time, where a recording has them */
-    NEED_ANY_REPORT = NEED_SUM | NEED_RUNS,
+    NEED_SUM = 1,    /* the dataset's `profile` */
+    NEED_RUNS = 2,   /* side_visit() */
+    NEED_TIMES = 4,  /* each sample's time, where a recording has them */
+    NEED_ROUNDS = 8, /* the dataset's `rounds`, if a watch loads it */
+    NEED_ANY_REPORT = NEED_SUM | NEED_RUNS | NEED_TIMES | NEED_ROUNDS,
 };
 
 /* What the pointers lead to must outlive the dataset. */
@@ -28,6 +29,9 @@ struct load_plan {
     const char *sample_type; /* as -sample_index gave it at the start, or NULL */
     struct planned_output output;
 };
+
+/* Fails if a source, such as standard input, cannot be loaded a second time. */
+MUST_CHECK bool plan_can_repeat(const struct load_plan *plan, struct error *err);
 
 /* One input. */
 struct run {
@@ -50,6 +54,7 @@ struct dataset {
     struct side subject;
     struct side base;       /* it has no runs if there is none */
     struct profile profile; /* with NEED_SUM: the sum of the subject's runs, minus the base's */
+    struct side rounds; /* under a watch: that sum in earlier rounds and in this one, or no runs */
 };
 
 #define AUTO_DATASET CLEANUP(dataset_deinit)

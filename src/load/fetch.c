@@ -201,7 +201,7 @@ bool fetch_profile(const char *name, const struct load_plan *plan, struct input_
     if (!receive(&request, how, symbols, profile, err))
         return false;
     /* It may have taken minutes to record, so a failure to save does not cost the report. */
-    if (!save(profile, err))
+    if (!options->watch && !save(profile, err))
         tell("could not save the profile: %s", err->message);
     return true;
 }

@@ -8,6 +8,8 @@ struct load_options {
     bool normalize, skip_bad;
     char *input_format, *add_comment, *symbolize, *buildid;
     int64_t seconds, timeout; /* not positive: unset */
+    char *watch;              /* "true", or the interval */
+    int64_t rounds;           /* of a watch; 0 for no end */
     char *tls_cert, *tls_key, *tls_ca;
 };
 

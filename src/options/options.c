@@ -1,5 +1,6 @@
 #include "options/options.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <strings.h>
@@ -130,7 +131,8 @@ static void set_string(char **field, const struct option *option, const char *va
 {
     bool on;
     struct error neither;
-    if (option->may_stand_alone && *value && parse_bool(value, &on, &neither))
+    const bool is_number = option->means == MEANS_INTERVAL && isdigit((unsigned char)*value);
+    if (option->may_stand_alone && *value && !is_number && parse_bool(value, &on, &neither))
         value = on ? FLAG_VALUE : "";
     free(*field);
     *field = *value ? mem_strdup(value) : NULL;

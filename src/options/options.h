@@ -49,6 +49,8 @@ enum option_meaning {
     MEANS_LABEL_KEYS, /* a filter: a pattern for the keys of labels, or a list of them */
     MEANS_SAMPLE_TYPE,
     MEANS_UNIT,
+    MEANS_STRETCH, /* a filter: FROM:TO */
+    MEANS_INTERVAL,
     MEANS_RULE,
     MEANS_FILE,
     MEANS_FOLDERS, /* separated by ':' */
@@ -117,7 +119,8 @@ bool option_is_flag(const struct option *option, struct str name);
 static inline bool option_is_filter(const struct option *option)
 {
     return option->means == MEANS_FUNCTIONS || option->means == MEANS_ROW ||
-           option->means == MEANS_LABEL_TEST || option->means == MEANS_LABEL_KEYS;
+           option->means == MEANS_LABEL_TEST || option->means == MEANS_LABEL_KEYS ||
+           option->means == MEANS_STRETCH;
 }
 
 static inline bool option_is_path(const struct option *option)

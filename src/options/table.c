@@ -104,6 +104,8 @@ const struct option option_table[] = {
           .url = "tagroot", .means = MEANS_LABEL_KEYS),
     QUERY(tagleaf, STRING, FILTER, "KEY,...", "Add these labels' values as frames at the leaf",
           .url = "tagleaf", .means = MEANS_LABEL_KEYS),
+    QUERY(time, STRING, FILTER, "FROM:TO", "Keep this stretch of a recording: 2s:5s, 10s:, :500ms",
+          .url = "time", .means = MEANS_STRETCH),
     QUERY(all_frames, BOOL, FILTER, NULL, "Keep the frames that the profile asks to have dropped",
           .url = "allframes"),
     QUERY(relative_percentages, BOOL, FILTER, NULL, "Give shares of what the filters leave",
@@ -150,6 +152,9 @@ const struct option option_table[] = {
            .url = "noise"),
     OPTION(drop_negative, BOOL, COMPARE, NULL, "Leave out the rows that shrank", .url = "dropneg"),
 
+    LOAD(watch, STRING, INPUT, "INTERVAL", "Load and report again and again; every 5s by default",
+         .means = MEANS_INTERVAL, .may_stand_alone = true, .at_start = true),
+    LOAD(rounds, INT, INPUT, "N", "Stop watching after this many rounds", .at_start = true),
     LOAD(skip_bad, BOOL, INPUT, NULL, "Go on without the sources that cannot be read",
          .at_start = true),
     LOAD(input_format, STRING, INPUT, "NAME", "Read every source as this format, such as folded",

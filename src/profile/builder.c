@@ -230,6 +230,14 @@ void builder_cut_short(struct builder *builder, const char *format, ...)
     warning("the file is cut short: %s", evidence);
 }
 
+static void note_recording(struct profile *p)
+{
+    struct recording whole = {0, MAX(p->duration_nanos, 0)};
+    vec_for_each (event, &p->events)
+        whole.end = MAX(whole.end, add_clamped(event->start, event->length));
+    vec_push(&p->recordings, whole);
+}
+
 bool builder_finish(struct builder *builder, struct profile *profile, struct error *err)
 {
     struct profile *p = &builder->profile;
@@ -249,6 +257,8 @@ bool builder_finish(struct builder *builder, struct profile *profile, struct err
         vec_for_each (location, &p->locations)
             location->mapping = 0;
     }
+    if (p->events.len && !p->recordings.len)
+        note_recording(p);
     *profile = profile_move(p);
     return true;
 }

@@ -152,23 +152,11 @@ bool merger_add(struct merger *merger, const struct profile *profile, const char
     return true;
 }
 
-static bool has_a_value(void *context, struct sample *sample, size_t index)
-{
-    (void)sample;
-    const struct profile *profile = context;
-    const int64_t *values = sample_values(profile, index);
-    for (size_t i = 0; i < profile->columns.len; i++)
-        if (values[i])
-            return true;
-    return false;
-}
-
 bool merger_finish(struct merger *merger, struct profile *profile, struct error *err)
 {
     if (!builder_finish(&merger->builder, profile, err))
         return fail_within(err, "merging %s with the other profiles", merger->first_name);
-    const size_t count = profile->samples.len;
-    profile_filter_samples(profile, has_a_value, profile);
-    profile->has_stale_locations = profile->samples.len < count;
+    if (!profile->recordings.len)
+        profile_drop_empty_samples(profile);
     return true;
 }

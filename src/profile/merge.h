@@ -17,6 +17,7 @@ struct merger {
     char *first_name; /* NULL until a profile has been added */
     struct table mappings;
     struct key_set comments;
+    bool lacks_times; /* some profile did */
 };
 
 #define AUTO_MERGER CLEANUP(merger_deinit)
@@ -30,7 +31,10 @@ void merger_reserve(struct merger *merger, const struct profile *a, const struct
 /* `name` is for messages. An incompatible profile fails and leaves the merger as it was. */
 MUST_CHECK bool merger_add(struct merger *merger, const struct profile *profile, const char *name,
                            enum merge_role role, struct error *err);
-/* Hands over the sum, without the samples whose values are all zero. */
+/*
+ * Hands over the sum. It has times if every profile had, and otherwise lacks the samples whose
+ * values are all zero.
+ */
 MUST_CHECK bool merger_finish(struct merger *merger, struct profile *profile, struct error *err);
 
 /*

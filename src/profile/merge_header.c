@@ -76,16 +76,27 @@ static int64_t align_column(struct import *im, uint32_t index, const struct colu
     return im->role == MERGE_ADD || im->to->fault ? factor : -factor;
 }
 
+/* Returns how many values are left. */
+static size_t keep_matched_values(int64_t *values, size_t count, const uint32_t *matches,
+                                  size_t width)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (matches[i % width] != NO_INDEX)
+            values[kept++] = values[i];
+    return kept;
+}
+
 static void keep_matched_columns(struct profile *sum, const uint32_t *matches)
 {
-    const size_t width = sum->columns.len, count = sum->values.len;
-    sum->columns.len = sum->values.len = 0;
+    const size_t width = sum->columns.len;
+    sum->columns.len = 0;
     for (size_t i = 0; i < width; i++)
         if (matches[i] != NO_INDEX)
             sum->columns.items[sum->columns.len++] = sum->columns.items[i];
-    for (size_t i = 0; i < count; i++)
-        if (matches[i % width] != NO_INDEX)
-            sum->values.items[sum->values.len++] = sum->values.items[i];
+    sum->values.len = keep_matched_values(sum->values.items, sum->values.len, matches, width);
+    sum->event_values.len =
+        keep_matched_values(sum->event_values.items, sum->event_values.len, matches, width);
 }
 
 /* False if the two columns have one name already. */

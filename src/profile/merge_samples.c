@@ -4,6 +4,7 @@
  * the chunk before.
  */
 #include "profile/import.h"
+#include "profile/stretch.h"
 #include "util/os/parallel.h"
 
 enum { CHUNK_SAMPLES = 8192, PREFETCH_DISTANCE = 8 };
@@ -11,6 +12,7 @@ enum { CHUNK_SAMPLES = 8192, PREFETCH_DISTANCE = 8 };
 struct translated_sample {
     struct span stack;
     uint32_t labels, hash;
+    uint32_t source; /* its index before */
 };
 
 struct chunk {
@@ -24,12 +26,12 @@ struct pipeline {
     struct import *im;
     size_t next_sample;
     struct chunk *filling, *full;
+    uint32_t *merged_as; /* by sample: its index in the sum; NULL unless events will need it */
 };
 
 /* Appends nothing, and returns false, if every value is zero. */
-static bool translate_values(const struct import *im, size_t sample, struct chunk *chunk)
+static bool translate_values(const struct import *im, const int64_t *source, struct chunk *chunk)
 {
-    const int64_t *source = sample_values(im->from, sample);
     int64_t *value = vec_extend(&chunk->values, im->columns.len);
     bool any = false;
     vec_for_each (column, &im->columns) {
@@ -46,7 +48,7 @@ static void translate_chunk(struct import *im, size_t begin, struct chunk *chunk
     const uint32_t *const locations = im->locations;
     chunk->samples.len = chunk->values.len = chunk->frames.len = 0;
     for (size_t index = begin; index < MIN(begin + CHUNK_SAMPLES, from->samples.len); index++) {
-        if (!translate_values(im, index, chunk))
+        if (!translate_values(im, sample_values(from, index), chunk))
             continue;
         const struct sample *sample = &from->samples.items[index];
         const struct span span = {(uint32_t)chunk->frames.len, sample->stack.count};
@@ -59,12 +61,14 @@ static void translate_chunk(struct import *im, size_t begin, struct chunk *chunk
         }
         const uint32_t labels = import_label_set(im, sample->labels);
         vec_push(&chunk->samples,
-                 (struct translated_sample){span, labels, sample_hash(stack, span.count, labels)});
+                 (struct translated_sample){span, labels, sample_hash(stack, span.count, labels),
+                                            (uint32_t)index});
     }
 }
 
 /* Looks ahead, because nearly every look-up in a large sum would otherwise miss the cache. */
-static void add_chunk(struct builder *builder, size_t width, const struct chunk *chunk)
+static void add_chunk(struct builder *builder, size_t width, const struct chunk *chunk,
+                      uint32_t *merged_as)
 {
     const struct translated_sample *samples = chunk->samples.items;
     for (size_t i = 0; i < chunk->samples.len; i++) {
@@ -73,9 +77,11 @@ static void add_chunk(struct builder *builder, size_t width, const struct chunk 
             if (ahead < chunk->samples.len)
                 builder_prefetch_sample(builder, samples[ahead].hash, step);
         }
-        builder_merge_hashed_sample(
+        const uint32_t index = builder_merge_hashed_sample(
             builder, samples[i].hash, chunk->frames.items + samples[i].stack.first,
             samples[i].stack.count, samples[i].labels, chunk->values.items + i * width);
+        if (merged_as)
+            merged_as[samples[i].source] = index;
     }
     if (chunk->overflowed)
         builder->fault = OVERFLOW_FAULT;
@@ -88,19 +94,42 @@ static void run_step(void *context, unsigned worker, size_t step, size_t end)
     if (step == 0)
         translate_chunk(p->im, p->next_sample, p->filling);
     else
-        add_chunk(p->im->to, p->im->columns.len, p->full);
+        add_chunk(p->im->to, p->im->columns.len, p->full, p->merged_as);
+}
+
+/* Each recording's times still count from its own start. `chunk` lends its space. */
+static void import_events(const struct import *im, const uint32_t *merged_as, struct chunk *chunk)
+{
+    const struct profile *from = im->from;
+    vec_append(&im->to->profile.recordings, from->recordings.items, from->recordings.len);
+    for (size_t i = 0; i < from->events.len; i++) {
+        const struct event *event = &from->events.items[i];
+        chunk->values.len = 0;
+        if (merged_as[event->sample] != NO_INDEX &&
+            translate_values(im, event_values(from, i), chunk))
+            builder_event(im->to, merged_as[event->sample], chunk->values.items, event->start,
+                          event->length);
+    }
+    if (chunk->overflowed)
+        im->to->fault = OVERFLOW_FAULT;
 }
 
 void import_samples(struct import *im)
 {
     const size_t count = im->from->samples.len;
+    if ((im->merger->lacks_times |= !profile_has_times(im->from)))
+        profile_drop_events(&im->to->profile);
+    AUTO_FREE uint32_t *merged_as = im->merger->lacks_times ? NULL : new_index_map(count);
     table_reserve(&im->to->samples, im->to->samples.count + count);
     struct chunk chunks[2] = {0};
     for (size_t turn = 0; turn * CHUNK_SAMPLES < count + CHUNK_SAMPLES; turn++) {
-        struct pipeline p = {im, turn * CHUNK_SAMPLES, &chunks[turn % 2], &chunks[(turn + 1) % 2]};
+        struct pipeline p = {im, turn * CHUNK_SAMPLES, &chunks[turn % 2], &chunks[(turn + 1) % 2],
+                             merged_as};
         const bool both_have_work = turn > 0 && p.next_sample < count;
         parallel_for(2, 1, both_have_work ? parallel_width() : 1, run_step, &p);
     }
+    if (merged_as)
+        import_events(im, merged_as, chunks);
     for (size_t i = 0; i < COUNT_OF(chunks); i++) {
         vec_deinit(&chunks[i].samples);
         vec_deinit(&chunks[i].values);

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "profile/merge.h"
+#include "profile/stretch.h"
 #include "profile/units.h"
 
 /* The scaled values of both profiles together stay below this. */
@@ -61,12 +62,15 @@ static bool normalize_column(struct profile *profile, uint32_t index, const stru
     column->denominator = base_column->denominator * extra;
     /* What division leaves over goes to the next sample, so the sum comes out exact. */
     __int128_t carry = 0;
-    for (size_t i = 0; i < profile->samples.len; i++) {
-        int64_t *value = &sample_values(profile, i)[index];
+    const bool by_event = profile->events.len;
+    for (size_t i = 0; i < (by_event ? profile->events.len : profile->samples.len); i++) {
+        int64_t *value = &(by_event ? event_values : sample_values)(profile, i)[index];
         const __int128_t scaled = (__int128_t)*value * theirs.sum * extra + carry;
         *value = (int64_t)(scaled / own.sum);
         carry = scaled % own.sum;
     }
+    if (by_event)
+        profile_sum_events(profile);
     return true;
 }
 
@@ -74,6 +78,7 @@ bool profile_normalize(struct profile *profile, const struct profile *base, stru
 {
     vec_own(&profile->columns);
     vec_own(&profile->values);
+    vec_own(&profile->event_values);
     for (uint32_t i = 0; i < profile->columns.len; i++) {
         const struct column *column = &profile->columns.items[i];
         const uint32_t match = profile_match_column(base, profile_string(profile, column->type));

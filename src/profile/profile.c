@@ -6,7 +6,7 @@
     (DO(&(p)->columns), DO(&(p)->samples), DO(&(p)->values), DO(&(p)->frames),                     \
      DO(&(p)->locations), DO(&(p)->lines), DO(&(p)->functions), DO(&(p)->mappings),                \
      DO(&(p)->labels), DO(&(p)->label_sets), DO(&(p)->comments), DO(&(p)->events),                 \
-     DO(&(p)->event_values))
+     DO(&(p)->event_values), DO(&(p)->recordings))
 
 void profile_init(struct profile *profile)
 {
@@ -144,6 +144,24 @@ void profile_filter_samples(struct profile *profile, sample_filter *keep, void *
     }
     if (kept_as && profile->samples.len < count)
         follow_samples(profile, kept_as);
+}
+
+static bool has_a_value(void *context, struct sample *sample, size_t index)
+{
+    (void)sample;
+    const struct profile *before = context;
+    const int64_t *values = sample_values(before, index);
+    for (size_t i = 0; i < before->columns.len; i++)
+        if (values[i])
+            return true;
+    return false;
+}
+
+void profile_drop_empty_samples(struct profile *profile)
+{
+    struct profile before = *profile; /* a view's values move to an array of its own */
+    profile_filter_samples(profile, has_a_value, &before);
+    profile->has_stale_locations |= profile->samples.len < before.samples.len;
 }
 
 void profile_renumber_locations(struct profile *profile)

@@ -64,9 +64,14 @@ struct sample {
 
 /* One occurrence of a sample. Its values are spread evenly over its length. */
 struct event {
-    int64_t start;  /* nanoseconds since the profile's start */
+    int64_t start;  /* nanoseconds since the start of its recording */
     int64_t length; /* in nanoseconds; 0 for an instant */
     uint32_t sample;
+};
+
+/* When a recording with times began and ended, counted as its events are. */
+struct recording {
+    int64_t start, end;
 };
 
 struct profile {
@@ -77,7 +82,8 @@ struct profile {
     /* When the samples happened, in no order. Empty unless times were asked for, and recorded. */
     VEC(struct event) events;
     VEC(int64_t) event_values; /* a row for each event; those of a sample add up to its values */
-    index_vec frames;          /* indices of locations */
+    VEC(struct recording) recordings; /* those that the events come from; a sum has several */
+    index_vec frames;                 /* indices of locations */
     VEC(struct location) locations;
     VEC(struct line) lines;
     VEC(struct function) functions;
@@ -166,6 +172,8 @@ char *profile_describe_columns(const struct profile *profile);
 /* Decides whether a sample stays, and may change it. `index` is its place before the call. */
 typedef bool sample_filter(void *context, struct sample *sample, size_t index);
 void profile_filter_samples(struct profile *profile, sample_filter *keep, void *context);
+/* Removes the samples whose values are all zero. */
+void profile_drop_empty_samples(struct profile *profile);
 
 /* About how many bytes the profile takes. */
 size_t profile_size(const struct profile *profile);

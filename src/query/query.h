@@ -28,6 +28,8 @@ struct query {
     char *tagroot, *tagleaf;
     char *own; /* see ownership_init() */
     bool all_frames;
+    char *time;       /* FROM:TO */
+    bool keeps_times; /* no option: the report reads the view's events */
 
     enum granularity granularity;
     bool noinlines, showcolumns, short_names;

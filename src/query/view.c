@@ -1,6 +1,7 @@
 #include "query/view.h"
 
 #include "profile/builder.h"
+#include "profile/stretch.h"
 #include "query/filters.h"
 
 bool label_is_base(const struct profile *profile, const struct label *label)
@@ -82,13 +83,32 @@ struct str label_unit(const struct view *view, const struct label *label)
     return str_is(key, "alignment") || str_is(key, "request") ? STR("bytes") : key;
 }
 
+/* It comes first, so that totals and shares are those of the stretch. */
+static bool filter_time(struct view *view, struct error *err)
+{
+    struct profile *p = &view->profile;
+    struct stretch stretch;
+    if (view->query->time) {
+        if (!stretch_parse(str_of(view->query->time), &stretch, err))
+            return fail_within(err, "time");
+        if (!profile_has_times(p))
+            return fail(err, "time needs to know when each sample was taken, which this profile "
+                             "does not say; perf, traces, JFR and V8's CPU profiles do");
+        profile_keep_stretch(p, stretch);
+        view_note_match(view, "time", true, p->samples.len > 0);
+    }
+    if (!view->query->keeps_times)
+        profile_forget_times(p);
+    return true;
+}
+
 bool view_init(struct view *view, const struct profile *profile, const struct query *query,
                struct error *err)
 {
     *view = (struct view){.query = query};
     profile_init_view(&view->profile, profile);
     if (!column_choose(profile, query->sample_index, &view->column, err) ||
-        !measure_total(view, err))
+        !filter_time(view, err) || !measure_total(view, err))
         return false;
     view->whole = view->total;
     collect_label_units(view);

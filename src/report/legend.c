@@ -100,7 +100,7 @@ void legend_filters(const struct options *options, struct out *out)
 {
     static const char *const names[] = {
         "focus",   "ignore",  "hide",      "show",       "show_from", "tagfocus", "tagignore",
-        "tagshow", "taghide", "focus_row", "ignore_row", "hide_row",  "own"};
+        "tagshow", "taghide", "focus_row", "ignore_row", "hide_row",  "own",      "time"};
     bool first = true;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const struct option *option = option_find(str_of(names[i]));

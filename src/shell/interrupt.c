@@ -11,6 +11,12 @@ static void note_interrupt(int signal_number)
     interrupted = true;
 }
 
+bool interrupt_has_come(void *unused)
+{
+    (void)unused;
+    return interrupted;
+}
+
 void interrupt_catch(void)
 {
     sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);

@@ -9,6 +9,8 @@
 /* Ctrl-C has been pressed since the prompt last cleared this. It cancels the shell's task. */
 extern atomic_bool interrupted;
 
+/* `interrupted`, as a task's is_cancelled(). */
+bool interrupt_has_come(void *unused);
 /* From now on SIGINT sets `interrupted`. */
 void interrupt_catch(void);
 /*

@@ -155,8 +155,7 @@ static bool overflows_screen(struct str text, unsigned columns)
     return rows + width / columns >= height;
 }
 
-/* NULL if there is none. */
-static const char *pager_command(void)
+const char *job_pager(void)
 {
     const char *pager = getenv("PAGER");
     if (pager)
@@ -173,7 +172,7 @@ static bool deliver(struct child *child, struct out *out, struct error *err)
         return true;
     if (job->pipe)
         return relay_to_command(child, out_contents(&head), job->pipe, err);
-    const char *pager = job->attended && out->columns ? pager_command() : NULL;
+    const char *pager = job->attended && out->columns ? job_pager() : NULL;
     for (bool more = pager; more; more = child_read(child, &head))
         if (overflows_screen(out_contents(&head), out->columns))
             return relay_to_command(child, out_contents(&head), pager, err);

@@ -20,3 +20,6 @@ struct job {
  * With EXIT_ERROR, an empty message means that all has been said. No other thread may be at work.
  */
 enum exit_status job_run(const struct job *job, struct out *out, struct error *err);
+
+/* The command line of the user's pager, or NULL if there is none. */
+const char *job_pager(void);

@@ -9,6 +9,7 @@
 #include "shell/job.h"
 #include "tui/tui.h"
 #include "util/os/outfile.h"
+#include "util/task.h"
 
 #define SETS(setting, field) ((setting)->option->offset == offsetof(struct options, field))
 
@@ -163,12 +164,32 @@ static bool produce_output(struct session *session, const struct statement *stat
     return status != EXIT_ERROR;
 }
 
+/* The base is the one that the session has now, which need not be the command line's. */
+static bool reload(struct session *session, struct error *err)
+{
+    const struct load_plan first = session->data->plan;
+    struct load_plan plan = first;
+    plan.options = &session->options.load;
+    AUTO_DATASET struct dataset loaded = {0};
+    if (!plan_can_repeat(&plan, err) || !dataset_load(&loaded, plan, err) || !task_check(err))
+        return fail_within(err, "reload");
+    loaded.plan = first;
+    const struct dataset previous = *session->data;
+    *session->data = loaded;
+    loaded = previous;
+    if (session->attended)
+        tell("reloaded");
+    return true;
+}
+
 bool session_execute(struct session *session, const struct statement *statement, struct error *err)
 {
     if (statement->type == STATEMENT_NOTHING || statement->type == STATEMENT_QUIT)
         return true;
     if (statement->type == STATEMENT_TUI)
         return tui_run(session->data, &session->options, err);
+    if (statement->type == STATEMENT_RELOAD)
+        return statement->argument ? fail(err, "reload takes no argument") : reload(session, err);
     AUTO_OPTIONS struct options options;
     options_init_copy(&options, &session->options);
     if (statement->pipe || (statement->type != STATEMENT_SET && !statement->report)) {

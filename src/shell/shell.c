@@ -74,12 +74,6 @@ static enum exit_status run_script(struct session *session, FILE *script)
     return failed || ferror(script) ? EXIT_ERROR : session->status;
 }
 
-static bool is_interrupted(void *context)
-{
-    (void)context;
-    return interrupted;
-}
-
 static void greet(const struct session *session)
 {
     AUTO_OUT struct out greeting = {0};
@@ -100,7 +94,7 @@ enum exit_status shell_run(struct dataset *data, const struct options *options)
     session.options.compact_labels = true;
     /* Were SIGCHLD ignored, as a parent may leave it, no job's status could be had. */
     signal(SIGCHLD, SIG_DFL);
-    struct task task = {console_show, .is_cancelled = is_interrupted};
+    struct task task = {console_show, .is_cancelled = interrupt_has_come};
     task_enter(&task);
     greet(&session);
     const enum exit_status status = (session.attended ? run_prompt : run_script)(&session, input);

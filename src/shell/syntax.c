@@ -11,6 +11,7 @@ const struct builtin builtin_table[] = {
     {"options", NULL, STATEMENT_OPTIONS, "Show the value of every option; o for short"},
     {"o", NULL, STATEMENT_OPTIONS, NULL},
     {"tui", NULL, STATEMENT_TUI, "Explore on the whole screen, starting from the present options"},
+    {"reload", NULL, STATEMENT_RELOAD, "Load the profiles again; the options stay"},
     {"quit", NULL, STATEMENT_QUIT, "Leave, as do exit, q and Ctrl-D"},
     {"exit", NULL, STATEMENT_QUIT, NULL},
     {"q", NULL, STATEMENT_QUIT, NULL},

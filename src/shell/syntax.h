@@ -10,6 +10,7 @@ enum statement_type {
     STATEMENT_HELP,
     STATEMENT_OPTIONS,
     STATEMENT_TUI,
+    STATEMENT_RELOAD,
     STATEMENT_QUIT,
 };
 

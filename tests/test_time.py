@@ -1,0 +1,86 @@
+"""-time: a stretch of a recording."""
+
+import random
+import unittest
+from collections import Counter
+from pathlib import Path
+
+from support import Case
+
+
+def recording(path, samples, start=10.0):
+    """Saves perf's text for (seconds, function, nanoseconds) triples."""
+    Path(path).write_text("".join(
+        f"shop 310 {start + at:.6f}: {period} cpu-clock: \n\t4{ord(name[0]):x}0 {name} (/srv/shop)\n\n"
+        for at, name, period in samples))
+    return path
+
+
+class Time(Case):
+    def costs(self, *args, **how):
+        lines = self.text("-folded", *args, **how).splitlines()
+        return {line.split()[0].split(";")[-1]: int(line.split()[-1]) for line in lines}
+
+    def test_bounds(self):
+        path = recording("p", [(0, "a", 1), (1, "b", 2), (2, "c", 4), (90, "d", 8)])
+        for stretch, names in {"1s:2s": "b", ":1s": "a", "1000ms:": "bcd", "0:1.5m": "abc",
+                               "1m30s:": "d", ":": "abcd", "0.5s:2000001us": "bc"}.items():
+            self.assertEqual("".join(sorted(self.costs(f"-time={stretch}", path))), names, stretch)
+
+    def test_the_stretch_is_the_whole(self):
+        path = recording("p", [(0, "a", 10**9), (1, "b", 10**9), (4, "c", 10**9)])
+        text = self.text("-top", "-time=1s:3s", path)
+        self.assertIn("Duration: 2s, Total samples = 1s (50.00%)", text)
+        self.assertIn("time=1s:3s", text)
+
+    def test_refusals(self):
+        path = recording("p", [(0, "a", 1), (1, "b", 1)])
+        for stretch, cause in {"5s": "FROM:TO", "1:2": "length of time", "2s:1s": "must end",
+                               "1kb:": "length of time", "-1s:": "length of time",
+                               "1.2.3s:": "length of time", "9999999999h:": "too long"}.items():
+            self.refused("-top", f"-time={stretch}", path, saying=["time", cause])
+        plain = "q"
+        Path(plain).write_bytes(self.data("-proto", path))
+        for sources in [plain], [path, plain], [plain, path]:
+            self.refused("-top", "-time=:1s", *sources, saying="when each sample was taken")
+        self.assertIn(b"time matched no samples", self.cprof("-top", "-time=9s:", path).stderr)
+
+    def test_each_recording_counts_from_its_own_start(self):
+        rng = random.Random(3)
+        runs = [[(at / 8, rng.choice("abc"), rng.randint(1, 3)) for at in range(40)] for _ in "xy"]
+        first, second = recording("x", runs[0]), recording("y", runs[1], start=500)
+        for _ in range(5):
+            low = rng.randrange(30)
+            high = rng.randrange(low + 1, 45)
+            sums = [Counter(), Counter()]
+            for total, run in zip(sums, runs):
+                for _, name, period in run[low:high]:
+                    total[name] += period
+            flag = f"-time={low / 8}s:{high / 8}s"
+            self.assertEqual(self.costs(flag, first, second), sums[0] + sums[1])
+            difference = {name: sums[0][name] - sums[1][name] for name in "abc"}
+            self.assertEqual(self.flat(flag, "-unit=ns", first, "-base", second),
+                             {name: f"{value}ns" for name, value in difference.items() if value})
+
+    def test_what_cancels_in_the_whole_need_not_in_a_stretch(self):
+        early = recording("x", [(0, "a", 5), (2, "b", 3)])
+        late = recording("y", [(0, "b", 3), (2, "a", 5)])
+        self.assertEqual(self.flat("-time=:1s", early, "-base", late), {"a": "5ns", "b": "-3ns"})
+        self.assertEqual(self.text(early, "-base", late, stdin=b"raw\n"),
+                         self.text("-raw", early, "-base", late))
+
+    def test_normalize_scales_whole_recordings(self):
+        new = recording("x", [(0, "a", 2), (2, "b", 6)])
+        old = recording("y", [(0, "c", 1), (2, "c", 3)])
+        self.assertEqual(self.flat("-time=1s:", "-normalize", new, "-base", old),
+                         {"b": "3ns", "c": "-3ns"})
+
+    def test_shell(self):
+        path = recording("p", [(0, "a", 1), (1, "b", 2)])
+        self.assertEqual(self.text(path, stdin=b"folded -time=1s:\ntime=:1s\nfolded\n"),
+                         self.text("-folded", "-time=1s:", path)
+                         + self.text("-folded", "-time=:1s", path))
+
+
+if __name__ == "__main__":
+    unittest.main()
