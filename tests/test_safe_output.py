@@ -20,7 +20,8 @@ class Destination(Case):
                           ("-topproto", "-output=p", "@list"), ("-top", "-output=list", "@list"),
                           ("-proto", "-output=p", "-base=p", "q")):
             self.refused(*arguments, saying="is an input")
-        self.assertIn(b"is an input", self.cprof("p", stdin=b"top >p\n").stderr)
+        for command in b"top >p\n", b"help >p\n":
+            self.assertIn(b"is an input", self.cprof("p", stdin=command).stderr)
         self.assertEqual((Path("p").read_bytes(), Path("list").read_text()), (before, "p\n"))
 
     def test_a_sum_may_replace_one_of_its_parts(self):

@@ -129,8 +129,11 @@ static enum exit_status write_description(const void *context, struct out *out, 
 {
     const struct order *order = context;
     const char *path = order->options->output;
-    if (!path)
+    if (!path || strcmp(path, "-") == 0)
         return describe(order, out, err) && out_flush(out, err) ? EXIT_DONE : EXIT_ERROR;
+    const struct request request = {.data = order->session->data, .options = order->options};
+    if (!output_spares_inputs(&request, path, err))
+        return EXIT_ERROR;
     CLEANUP(outfile_deinit) struct outfile file;
     if (outfile_open(&file, path, err) && describe(order, &file.out, err) &&
         outfile_commit(&file, err))
