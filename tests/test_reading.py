@@ -160,6 +160,11 @@ class CutAndJoined(ReadingCase):
 
 
 class Ordinary(ReadingCase):
+    def test_a_setting_that_is_not_understood_is_not_ignored(self):
+        for seed in "input-contention/cpp", "input-java/contention":
+            text = (SEEDS / seed).read_text().replace("sampling period", "sampling\xa0period")
+            self.refused("-top", self.save(text), saying=["line ", "sampling"])
+
     def test_utf16(self):
         text = "".join(f"main;größe\U0001f600{n % 3} 1\r\n" for n in range(30000))
         for mark, order in (b"\xff\xfe", "utf-16le"), (b"\xfe\xff", "utf-16be"):

@@ -8,7 +8,7 @@
  */
 #include "input/legacy/legacy.h"
 
-/* Reads "name = number" lines, up to the first sample. False if there is none. */
+/* Reads "name = number" lines, up to the first line that is none of them. False at the end. */
 static bool read_settings(struct legacy *r, int64_t *cycles_per_second)
 {
     struct profile *profile = &r->builder->profile;
@@ -21,7 +21,7 @@ static bool read_settings(struct legacy *r, int64_t *cycles_per_second)
             profile->period = number;
         else if (scan(&text, "ms since reset =%d", &number))
             profile->duration_nanos = legacy_product(r, number, 1000000);
-        else if (!str_find(text, STR("=")))
+        else if (!scan(&text, "discarded samples ="))
             return true;
     }
     return false;
@@ -66,7 +66,7 @@ static bool read_contention(struct stream *stream, struct builder *builder, stru
         int64_t values[2];
         if (scan(&text, "%d %d @", &values[1], &values[0]) && legacy_push_all(&r, text, 1))
             legacy_add_commented_sample(&r, values);
-        else if (!legacy_reject(&r, "'cycles count @ addresses'", err))
+        else if (!legacy_reject(&r, "a known setting, or 'cycles count @ addresses'", err))
             return false;
     }
     const int64_t period = builder->profile.period;

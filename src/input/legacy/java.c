@@ -81,7 +81,8 @@ static void read_settings(struct legacy *r, bool heap)
         else if (scan(&text, "ms since reset =%d", &number))
             builder->profile.duration_nanos = legacy_product(r, number, 1000000);
         else
-            r->lines.unread = !str_find(text, STR("="));
+            r->lines.unread =
+                !scan(&text, "format =") && !(heap && scan(&text, "sampling period ="));
     }
 }
 
