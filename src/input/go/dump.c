@@ -54,7 +54,8 @@ static bool split_status(struct str text, struct header *header)
  */
 static bool parse_header(struct str line, struct header *header)
 {
-    if (!str_find(line, STR("goroutine ")))
+    const bool is_punctuated = str_ends_with(line, STR(":")) || memchr(line.ptr, '[', line.len);
+    if (!is_punctuated || !str_find(line, STR("goroutine ")))
         return false;
     for (header->prefix_words = 0; line.len; header->prefix_words++) {
         if (!str_ends_with(take_word(&line), STR("goroutine")))
@@ -169,8 +170,10 @@ static bool read_frame_line(struct dump *d, struct str text)
 /* The frames after one of these lines, or in a report of the race detector, are not its own. */
 static bool ends_stack(struct str line)
 {
-    return scan(&line, "created by") || scan(&line, "[originating from") ||
-           scan(&line, "runtime stack:") || scan(&line, "WARNING: DATA RACE");
+    return str_starts_with(line, STR("created by")) ||
+           str_starts_with(line, STR("[originating from")) ||
+           str_starts_with(line, STR("runtime stack:")) ||
+           str_starts_with(line, STR("WARNING: DATA RACE"));
 }
 
 /* Whether a last line with no line break is the start of a header or of a frame. */
