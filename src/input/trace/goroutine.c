@@ -7,29 +7,37 @@ enum {
     MAX_REGION_DEPTH = 32,
 };
 
+static struct activity activity_of(const struct goroutine *g, const struct ledger *ledger)
+{
+    return ledger->accounts.items[g->account].activity;
+}
+
+static void switch_to(struct goroutine *g, struct activity activity, struct ledger *ledger)
+{
+    g->account = ledger_account(ledger, activity, g->scope);
+}
+
 /* Call when its regions or its tasks have changed. */
 static void update_scope(struct goroutine *g, struct ledger *ledger)
 {
     while (g->tasks.len && vec_last(&g->tasks).end <= g->since)
         g->tasks.len--;
     g->task_end = g->tasks.len ? vec_last(&g->tasks).end : NEVER;
-    g->scope = g->regions;
-    if (g->tasks.len)
-        g->scope =
-            ledger_scope(ledger, (struct scope){g->regions, {0}, vec_last(&g->tasks).lineage});
+    g->scope =
+        g->tasks.len ? ledger_scope(ledger, g->regions, 0, vec_last(&g->tasks).lineage) : g->regions;
+    switch_to(g, activity_of(g, ledger), ledger);
 }
 
+/* Threads' clocks differ a little. A step that seems to precede the one before takes no time. */
 static ALWAYS_INLINE void book(struct goroutine *g, int64_t until, struct ledger *ledger)
 {
-    if (until > g->since) {
-        ledger_add(ledger, g->activity, g->scope, g->since, until, until - g->since);
-        g->since = until;
-    }
+    until = MAX(until, g->since);
+    ledger_add(ledger, (struct entry){g->since, until, until - g->since, g->account});
+    g->since = until;
 }
 
 /* Another goroutine may end its task at any time, even while it waits. */
-static __attribute__((noinline)) void book_ended_tasks(struct goroutine *g, int64_t until,
-                                                       struct ledger *ledger)
+static void book_ended_tasks(struct goroutine *g, int64_t until, struct ledger *ledger)
 {
     while (g->task_end <= until) {
         book(g, g->task_end, ledger);
@@ -37,7 +45,6 @@ static __attribute__((noinline)) void book_ended_tasks(struct goroutine *g, int6
     }
 }
 
-/* Threads' clocks differ a little. A step that seems to precede the one before takes no time. */
 static ALWAYS_INLINE void advance(struct goroutine *g, int64_t until, struct ledger *ledger)
 {
     if (unlikely(g->task_end <= until))
@@ -45,32 +52,59 @@ static ALWAYS_INLINE void advance(struct goroutine *g, int64_t until, struct led
     book(g, until, ledger);
 }
 
-/* Like `go tool trace`, the columns for waits leave out all that precedes a goroutine's first run.
- */
-static void become(struct goroutine *g, enum go_status status, uint32_t stack, string_id state,
-                   enum trace_column column)
+/* Like `go tool trace`, the columns for waits leave out all before a goroutine's first run. */
+static void become(struct goroutine *g, enum go_status status, struct activity activity,
+                   struct ledger *ledger)
 {
     g->status = (uint8_t)status;
-    g->activity = (struct activity){stack, state, g->has_run ? column : WALL};
+    activity.column = g->has_run ? activity.column : WALL;
+    switch_to(g, activity, ledger);
 }
 
-static void become_running(struct goroutine *g, const struct replay_context *c)
+static void become_running(struct goroutine *g, const struct replay_context *c,
+                           struct ledger *ledger)
 {
     g->has_run = true;
-    if (unlikely(g->is_assisting))
-        become(g, GO_RUNNING, g->assist_stack, c->assisting, WALL);
-    else
-        become(g, GO_RUNNING, 0, c->running, WALL);
+    become(g, GO_RUNNING,
+           g->is_assisting ? (struct activity){g->assist_stack, c->assisting}
+                           : (struct activity){0, c->running},
+           ledger);
+}
+
+/* become_running(), by way of the account's memory of where that led the last time. */
+static ALWAYS_INLINE void resume(struct goroutine *g, const struct replay_context *c,
+                                 struct ledger *ledger)
+{
+    const uint32_t before = g->account, known = ledger->accounts.items[before].running;
+    if (likely(known != NO_INDEX && !g->is_assisting)) {
+        g->account = known;
+        g->status = GO_RUNNING;
+        g->has_run = true;
+        return;
+    }
+    become_running(g, c, ledger);
+    if (!g->is_assisting)
+        ledger->accounts.items[before].running = g->account;
 }
 
 /* It waits for a CPU at the place where it stopped. */
-static void become_runnable(struct goroutine *g, uint32_t stack, const struct replay_context *c)
+static ALWAYS_INLINE void wake(struct goroutine *g, const struct replay_context *c,
+                               struct ledger *ledger)
 {
-    become(g, GO_RUNNABLE, stack, c->runnable, SCHED);
+    const uint32_t before = g->account, known = ledger->accounts.items[before].runnable;
+    if (likely(known != NO_INDEX && g->has_run)) {
+        g->account = known;
+        g->status = GO_RUNNABLE;
+        return;
+    }
+    become(g, GO_RUNNABLE, (struct activity){activity_of(g, ledger).stack, c->runnable, SCHED},
+           ledger);
+    if (g->has_run)
+        ledger->accounts.items[before].runnable = g->account;
 }
 
 /* The entry of a stack that the goroutine was seen with, which may be the first to name it. */
-static const struct trace_stack *own_stack(struct goroutine *g, const struct step *step,
+static inline const struct trace_stack *own_stack(struct goroutine *g, const struct step *step,
                                            const struct replay_context *c, struct ledger *ledger)
 {
     const struct trace_stack *stack = &c->tables->stacks.items[step->stack];
@@ -110,7 +144,7 @@ static void enter_region(struct goroutine *g, const struct step *step,
     struct scope region = {
         g->regions, {c->tables->strings.items[step->text].id}, task ? task->lineage : 0};
     if (!in_the_past) {
-        g->regions = ledger_scope(ledger, region);
+        g->regions = ledger_scope(ledger, region.parent, region.region, region.lineage);
         return;
     }
     /* All its time so far was in the region, so the scope that it was booked under becomes that. */
@@ -143,61 +177,60 @@ static void annotate(struct goroutine *g, const struct step *step, const struct 
     update_scope(g, ledger);
 }
 
-static void begin_life(struct goroutine *g, enum go_status status, int64_t time, uint32_t root,
-                       const struct replay_context *c)
+static string_id state_name(enum go_status status, const struct replay_context *c)
 {
-    *g = (struct goroutine){g->id,
-                            MAX(time, g->since),
-                            NEVER,
-                            .scope = root,
-                            .generation = c->generation,
-                            .root = root,
-                            .regions = root,
-                            .first_waiter = g->first_waiter,
-                            .tasks = g->tasks};
-    if (status == GO_RUNNING)
-        become_running(g, c);
-    else
-        become(g, status, 0,
-               status == GO_RUNNABLE  ? c->runnable
-               : status == GO_SYSCALL ? c->syscall
-                                      : c->waiting,
-               WALL);
+    return status == GO_RUNNING    ? c->running
+           : status == GO_RUNNABLE ? c->runnable
+           : status == GO_SYSCALL  ? c->syscall
+                                   : c->waiting;
 }
 
-/* A callback from C makes a goroutine that has no first function yet, and may reuse its id. */
+/* The caller then gives it a status. */
+static void begin_life(struct goroutine *g, int64_t time, uint32_t root,
+                       const struct replay_context *c)
+{
+    *g = (struct goroutine){.id = g->id, .since = MAX(time, g->since), .task_end = NEVER,
+                            .scope = root, .generation = c->generation, .root = root,
+                            .regions = root, .first_waiter = g->first_waiter};
+}
+
+/* Only a coroutine begins by waiting, and only a call from C in a system call. */
 static void create(struct goroutine *g, const struct step *step, const struct replay_context *c,
                    struct ledger *ledger)
 {
     const struct trace_stack *stack = &c->tables->stacks.items[step[1].stack];
-    const bool is_callback = step_turn(step) == GO_SYSCALL;
-    const struct scope named = {NO_INDEX, {is_callback ? c->callback_function : stack->root}};
-    begin_life(g, step_turn(step), step_time(step), ledger_scope(ledger, named), c);
-    g->activity.stack = stack->id;
-    if (g->status == GO_WAITING)
-        g->activity.state = c->coroutine;
+    const enum go_status status = step_turn(step);
+    const uint32_t function = status == GO_SYSCALL ? c->callback_function : stack->root;
+    begin_life(g, step_time(step), ledger_scope(ledger, NO_INDEX, function, 0), c);
+    const string_id state = status == GO_WAITING ? c->coroutine : state_name(status, c);
+    become(g, status, (struct activity){stack->id, state}, ledger);
 }
 
-/* A generation states each goroutine's status before its first event, or at the end if it has none.
- */
+/* Each generation gives a goroutine's status before its first event, or else at the end. */
 static enum step_result restate(struct goroutine *g, const struct step *step,
                                 const struct replay_context *c, struct ledger *ledger)
 {
+    const enum go_status status = step_turn(step);
     if (g->status == GO_ABSENT) {
-        begin_life(g, step_turn(step), c->steps->begin, ledger_private_scope(ledger, NO_INDEX), c);
+        begin_life(g, c->steps->begin, ledger_private_scope(ledger, NO_INDEX), c);
         g->lacks_name = true;
+        g->has_run = status == GO_RUNNING;
         g->older_regions_left = MAX_REGION_DEPTH;
-    } else if (g->status != step_turn(step) || g->generation == c->generation) {
+        become(g, status, (struct activity){0, state_name(status, c)}, ledger);
+    } else if (g->status != status) {
         return STEP_IMPOSSIBLE;
     }
+    if (g->generation != c->generation)
+        review_tasks(g, c, ledger);
     g->generation = c->generation;
     g->turn = 0;
-    review_tasks(g, c, ledger);
     const struct trace_stack *stack = own_stack(g, &step[1], c, ledger);
-    if (g->status != GO_RUNNING && !g->activity.stack) {
-        g->activity.stack = stack->parked_id;
-        if (g->activity.state == c->waiting && stack->parked_reason)
-            g->activity.state = stack->parked_reason;
+    struct activity activity = activity_of(g, ledger);
+    if (status != GO_RUNNING && !activity.stack) {
+        activity.stack = stack->parked_id;
+        if (activity.state == c->waiting && stack->parked_reason)
+            activity.state = stack->parked_reason;
+        switch_to(g, activity, ledger);
     }
     return STEP_TAKEN;
 }
@@ -206,24 +239,24 @@ static void add_cpu_sample(struct goroutine *g, const struct step *step,
                            const struct replay_context *c, struct ledger *ledger)
 {
     const int64_t time = step_time(step);
-    const struct activity activity = {
-        c->tables->stacks.items[step[1].stack].id,
-        g->status == GO_RUNNING || g->status == GO_SYSCALL ? g->activity.state : c->running, CPU};
-    if (g->status == GO_RUNNING && g->generation == c->generation)
+    struct activity activity = {c->tables->stacks.items[step[1].stack].id, c->running, CPU};
+    if (g->status == GO_RUNNING || g->status == GO_SYSCALL)
+        activity.state = activity_of(g, ledger).state;
+    if (g->status == GO_RUNNING)
         book_ended_tasks(g, time, ledger);
-    const uint32_t scope =
-        g->generation ? g->scope : ledger_scope(ledger, (struct scope){NO_INDEX, {NO_INDEX}});
-    ledger_add(ledger, activity, scope, time, time, NANOS_PER_CPU_SAMPLE);
+    const uint32_t scope = g->generation ? g->scope : ledger_scope(ledger, NO_INDEX, NO_INDEX, 0);
+    ledger_add(ledger, (struct entry){time, time, NANOS_PER_CPU_SAMPLE,
+                                      ledger_account(ledger, activity, scope)});
 }
 
-/* The steps that are no change of state, or that have none to start from. */
-static __attribute__((noinline)) enum step_result take_rare_step(struct goroutine *g,
-                                                                 const struct step *step,
-                                                                 const struct replay_context *c,
-                                                                 struct ledger *ledger)
+/* For the steps from STEP_ASSISTING on, which end no stretch of its time. */
+static __attribute__((noinline)) enum step_result
+take_rare_step(struct goroutine *g, const struct step *step, const struct replay_context *c,
+               struct ledger *ledger)
 {
     switch (step_kind(step)) {
     case STEP_CREATE:
+        /* Calls from C reuse their goroutines' ids. */
         if (g->status != GO_ABSENT)
             return STEP_TOO_EARLY;
         create(g, step, c, ledger);
@@ -231,7 +264,7 @@ static __attribute__((noinline)) enum step_result take_rare_step(struct goroutin
     case STEP_ASSISTING:
         g->is_assisting = true;
         if (g->status == GO_RUNNING)
-            become_running(g, c);
+            become_running(g, c, ledger);
         return STEP_TAKEN;
     case STEP_CPU_SAMPLE:
         add_cpu_sample(g, step, c, ledger);
@@ -241,75 +274,94 @@ static __attribute__((noinline)) enum step_result take_rare_step(struct goroutin
     }
 }
 
-/* A bit for each status from which a step can be taken. */
-static const uint8_t statuses_before[STEP_ASSISTING] = {
-    [STEP_BLOCK] = 1 << GO_RUNNING,
-    [STEP_YIELD] = 1 << GO_RUNNING,
-    [STEP_SWITCH_AWAY] = 1 << GO_RUNNING,
-    [STEP_EXIT] = 1 << GO_RUNNING | 1 << GO_SYSCALL,
-    [STEP_SYSCALL] = 1 << GO_RUNNING,
-    [STEP_SYSCALL_END] = 1 << GO_SYSCALL,
-    [STEP_SYSCALL_END_BLOCKED] = 1 << GO_SYSCALL,
-    [STEP_ASSIST] = 1 << GO_RUNNING,
-    [STEP_ASSIST_END] = 1 << GO_RUNNING,
-    [STEP_TASK] = 1 << GO_RUNNING,
-    [STEP_REGION] = 1 << GO_RUNNING,
-    [STEP_REGION_END] = 1 << GO_RUNNING,
-    [STEP_START] = 1 << GO_RUNNABLE,
-    [STEP_UNBLOCK] = 1 << GO_WAITING,
-    [STEP_SWITCH_TO] = 1 << GO_WAITING,
-};
-
-enum step_result goroutine_take_step(struct goroutine *g, const struct step *step,
-                                     const struct replay_context *c, struct ledger *ledger)
+/* For a step that starts or unblocks it, and must wait for its turn. */
+static ALWAYS_INLINE bool take_turn(struct goroutine *g, const struct step *step,
+                                    enum go_status before, const struct replay_context *c,
+                                    struct ledger *ledger)
 {
-    const enum step_kind kind = step_kind(step);
-    if (kind >= STEP_ASSISTING)
-        return take_rare_step(g, step, c, ledger);
-    if (unlikely(!(statuses_before[kind] >> g->status & 1)))
-        return kind >= STEP_START ? STEP_TOO_EARLY : STEP_IMPOSSIBLE;
-    if (kind >= STEP_START) {
-        if (unlikely(g->generation != c->generation || (uint16_t)(g->turn + 1) != step_turn(step)))
-            return STEP_TOO_EARLY;
-        g->turn++;
-    }
+    if (unlikely(g->status != before || g->generation != c->generation ||
+                 (uint16_t)(g->turn + 1) != step_turn(step)))
+        return false;
+    g->turn++;
     advance(g, step_time(step), ledger);
-    switch (kind) {
+    return true;
+}
+
+/* False if the goroutine's status does not allow the step. */
+static ALWAYS_INLINE bool take_own_step(struct goroutine *g, const struct step *step,
+                                        const struct replay_context *c, struct ledger *ledger)
+{
+    const enum go_status before = g->status;
+    if (unlikely(before == GO_ABSENT))
+        return false;
+    advance(g, step_time(step), ledger);
+    switch (step_kind(step)) {
     case STEP_BLOCK: {
         const struct trace_string *reason = &c->tables->strings.items[step->text];
-        become(g, GO_WAITING, own_stack(g, step, c, ledger)->id,
-               reason->id ? reason->id : c->waiting, reason->column);
+        const struct activity waiting = {own_stack(g, step, c, ledger)->id,
+                                         reason->id ? reason->id : c->waiting, reason->column};
+        become(g, GO_WAITING, waiting, ledger);
         break;
     }
     case STEP_YIELD:
-        become_runnable(g, own_stack(g, step, c, ledger)->id, c);
-        break;
-    case STEP_UNBLOCK:
-    case STEP_SYSCALL_END_BLOCKED:
-        become_runnable(g, g->activity.stack, c);
+        become(g, GO_RUNNABLE,
+               (struct activity){own_stack(g, step, c, ledger)->id, c->runnable, SCHED}, ledger);
         break;
     case STEP_SYSCALL:
-        become(g, GO_SYSCALL, own_stack(g, step, c, ledger)->id, c->syscall, SYSCALL);
+        become(g, GO_SYSCALL,
+               (struct activity){own_stack(g, step, c, ledger)->id, c->syscall, SYSCALL}, ledger);
         break;
+    case STEP_SYSCALL_END:
+        resume(g, c, ledger);
+        return before == GO_SYSCALL;
+    case STEP_SYSCALL_END_BLOCKED:
+        wake(g, c, ledger);
+        return before == GO_SYSCALL;
     case STEP_SWITCH_AWAY:
-        become(g, GO_WAITING, 0, c->coroutine, WALL);
+        become(g, GO_WAITING, (struct activity){0, c->coroutine}, ledger);
         break;
     case STEP_EXIT:
         g->status = GO_ABSENT;
         vec_deinit(&g->tasks);
-        break;
-    case STEP_TASK ... STEP_REGION_END:
-        annotate(g, step, c, ledger);
-        break;
+        return before == GO_RUNNING || before == GO_SYSCALL;
     case STEP_ASSIST:
     case STEP_ASSIST_END:
-        g->is_assisting = kind == STEP_ASSIST;
+        g->is_assisting = step_kind(step) == STEP_ASSIST;
         g->assist_stack = own_stack(g, step, c, ledger)->id;
-        become_running(g, c);
+        become_running(g, c, ledger);
         break;
     default:
-        become_running(g, c);
+        annotate(g, step, c, ledger);
     }
+    return before == GO_RUNNING;
+}
+
+enum step_result goroutine_take_steps(struct goroutine *g, struct position *at, int64_t limit,
+                                      const struct replay_context *c, struct ledger *ledger)
+{
+    const struct step *step = at->next;
+    const enum step_kind kind = step_kind(step);
+    if (kind == STEP_UNBLOCK) {
+        if (!take_turn(g, step, GO_WAITING, c, ledger))
+            return STEP_TOO_EARLY;
+        wake(g, c, ledger);
+        at->next++;
+        return STEP_TAKEN;
+    }
+    if (unlikely(kind >= STEP_ASSISTING)) {
+        const enum step_result result = take_rare_step(g, step, c, ledger);
+        at->next += result == STEP_TAKEN ? step_size(kind) : 0;
+        return result;
+    }
+    if (kind >= STEP_START) {
+        if (!take_turn(g, step++, kind == STEP_START ? GO_RUNNABLE : GO_WAITING, c, ledger))
+            return STEP_TOO_EARLY;
+        resume(g, c, ledger);
+    }
+    for (; step != at->end && step_kind(step) < STEP_START && step_time(step) <= limit; step++)
+        if (unlikely(!take_own_step(g, step, c, ledger)))
+            return STEP_IMPOSSIBLE;
+    at->next = step;
     return STEP_TAKEN;
 }
 
@@ -318,6 +370,8 @@ void goroutine_finish(struct goroutine *g, int64_t end, struct ledger *ledger)
     if (g->status == GO_ABSENT)
         return;
     /* `go tool trace` counts only the waits that end. */
-    g->activity.column = WALL;
+    struct activity activity = activity_of(g, ledger);
+    activity.column = WALL;
+    switch_to(g, activity, ledger);
     advance(g, end, ledger);
 }

@@ -23,9 +23,9 @@ struct open_task {
 /* All zeros, but for `id`, is one that has not begun. */
 struct goroutine {
     uint64_t id;
-    int64_t since;    /* its time before this has been booked */
-    int64_t task_end; /* of the last of `tasks`, or NEVER */
-    struct activity activity;
+    int64_t since;       /* its time before this has been booked */
+    int64_t task_end;    /* of the last of `tasks`, or NEVER */
+    uint32_t account;    /* that its time goes to now */
     uint32_t scope;      /* `regions`, and the last of `tasks` */
     uint32_t generation; /* the last one that gave its status */
     uint16_t turn;
@@ -39,14 +39,26 @@ struct goroutine {
     VEC(struct open_task) tasks;
 };
 
+/* Where a thread stands in its steps for one shard. */
+struct position {
+    const struct step *next, *end; /* in `chunk` */
+    const struct chunk *chunk;
+    uint32_t goroutine;   /* the index of the one that is on the thread */
+    uint32_t next_waiter; /* for the same goroutine, plus one */
+};
+
 enum step_result {
     STEP_TAKEN,
     STEP_TOO_EARLY, /* another thread has a step that comes first, whatever their clocks say */
     STEP_IMPOSSIBLE,
 };
 
-enum step_result goroutine_take_step(struct goroutine *g, const struct step *step,
-                                     const struct replay_context *context, struct ledger *ledger);
+/*
+ * Takes a thread's next step, which is the goroutine's. If the goroutine is then on the thread, it
+ * goes on with its own steps up to the time `limit`.
+ */
+enum step_result goroutine_take_steps(struct goroutine *g, struct position *at, int64_t limit,
+                                      const struct replay_context *context, struct ledger *ledger);
 
 /* Books what it has been doing until the trace ended. */
 void goroutine_finish(struct goroutine *g, int64_t end, struct ledger *ledger);

@@ -14,34 +14,55 @@ void ledger_deinit(struct ledger *ledger)
     vec_deinit(&ledger->entries);
 }
 
+uint32_t ledger_scope(struct ledger *ledger, uint32_t parent, uint32_t name, uint32_t lineage)
+{
+    const uint32_t hash = (uint32_t)hash_mix(key_of_pair(parent, name), lineage);
+    const struct scope *const known = ledger->scopes.items;
+    const uint32_t found = table_find(&ledger->scope_table, hash, i,
+                                      known[i].parent == parent && known[i].region == name &&
+                                          known[i].lineage == lineage);
+    if (likely(found != NO_INDEX))
+        return found;
+    vec_push(&ledger->scopes, (struct scope){parent, {name}, lineage});
+    return table_add(&ledger->scope_table, hash, ledger->scopes.len - 1);
+}
+
 uint32_t ledger_private_scope(struct ledger *ledger, uint32_t function)
 {
     vec_push(&ledger->scopes, (struct scope){NO_INDEX, {function}});
     return (uint32_t)ledger->scopes.len - 1;
 }
 
-uint32_t ledger_open_account(struct ledger *ledger, uint32_t hash, struct activity activity,
-                             uint32_t scope)
+uint32_t ledger_account(struct ledger *ledger, struct activity activity, uint32_t scope)
 {
-    vec_push(&ledger->accounts, (struct account){activity, scope});
+    const uint32_t hash = (uint32_t)hash_mix(key_of_pair(activity.state, activity.stack),
+                                             key_of_pair(activity.column, scope));
+    const struct account *const known = ledger->accounts.items;
+    const uint32_t found =
+        table_find(&ledger->account_table, hash, i,
+                   known[i].scope == scope && known[i].activity.stack == activity.stack &&
+                       known[i].activity.state == activity.state &&
+                       known[i].activity.column == activity.column);
+    if (likely(found != NO_INDEX))
+        return found;
+    vec_push(&ledger->accounts, (struct account){activity, scope, 0, NO_INDEX, NO_INDEX, NO_INDEX});
     return table_add(&ledger->account_table, hash, ledger->accounts.len - 1);
 }
 
-/* A busy program changes state millions of times a second, so entries within one cell are joined.
- */
+/* A busy program changes state millions of times a second, so entries in one cell are joined. */
 void ledger_note_entry(struct ledger *ledger, struct entry entry)
 {
-    size_t *last = &ledger->accounts.items[entry.account].last_entry;
+    uint32_t *last = &ledger->accounts.items[entry.account].last_entry;
     const int64_t cell = entry.begin / TIME_CELL;
     if (cell != entry.end / TIME_CELL) {
         vec_push(&ledger->entries, entry);
-    } else if (*last && ledger->entries.items[*last - 1].begin / TIME_CELL == cell) {
-        struct entry *joined = &ledger->entries.items[*last - 1];
+    } else if (*last != NO_INDEX && ledger->entries.items[*last].begin / TIME_CELL == cell) {
+        struct entry *joined = &ledger->entries.items[*last];
         *joined = (struct entry){MIN(joined->begin, entry.begin), MAX(joined->end, entry.end),
                                  add_clamped(joined->nanos, entry.nanos), entry.account};
     } else {
+        *last = (uint32_t)ledger->entries.len;
         vec_push(&ledger->entries, entry);
-        *last = ledger->entries.len;
     }
 }
 
@@ -118,6 +139,8 @@ void ledger_make_samples(const struct ledger *ledger, const struct tables *table
     int64_t values[TRACE_COLUMNS];
     AUTO_FREE uint32_t *samples = new_index_map(ledger->accounts.len);
     vec_for_each (account, &ledger->accounts) {
+        if (!account->nanos)
+            continue;
         m.labels.len = m.stack.len = 0;
         add_label(&m, m.state_key, account->activity.state);
         const uint32_t function = add_scope_labels(&m, ledger, tasks, account->scope);

@@ -16,7 +16,7 @@ struct scope {
     uint32_t lineage;
 };
 
-/* What the time was spent on. */
+/* What the time is spent on. */
 struct activity {
     uint32_t stack; /* a lasting one, or 0 */
     string_id state;
@@ -27,7 +27,9 @@ struct account {
     struct activity activity;
     uint32_t scope;
     int64_t nanos;
-    size_t last_entry; /* plus one */
+    /* The accounts that follow this one, or NO_INDEX. They save two look-ups in three. */
+    uint32_t runnable, running;
+    uint32_t last_entry; /* or NO_INDEX */
 };
 
 /* A part of an account's time, and when it was spent. */
@@ -48,11 +50,8 @@ struct ledger {
 
 void ledger_deinit(struct ledger *ledger);
 
-/* The index of the scope, which is shared with equal ones. */
-static inline uint32_t ledger_scope(struct ledger *ledger, struct scope scope)
-{
-    return table_intern(&ledger->scope_table, &ledger->scopes, &scope);
-}
+/* The index of a scope, which is shared with equal ones. */
+uint32_t ledger_scope(struct ledger *ledger, uint32_t parent, uint32_t name, uint32_t lineage);
 
 /*
  * A scope for one goroutine alone, which may be changed later. A trace says nothing of the past,
@@ -60,28 +59,18 @@ static inline uint32_t ledger_scope(struct ledger *ledger, struct scope scope)
  */
 uint32_t ledger_private_scope(struct ledger *ledger, uint32_t function);
 
-uint32_t ledger_open_account(struct ledger *ledger, uint32_t hash, struct activity activity,
-                             uint32_t scope);
+/* The index of an account, which is opened if it is new. */
+uint32_t ledger_account(struct ledger *ledger, struct activity activity, uint32_t scope);
+
 void ledger_note_entry(struct ledger *ledger, struct entry entry);
 
-/* Books `nanos`, spent between two times. */
-static ALWAYS_INLINE void ledger_add(struct ledger *ledger, struct activity activity,
-                                     uint32_t scope, int64_t begin, int64_t end, int64_t nanos)
+static inline void ledger_add(struct ledger *ledger, struct entry entry)
 {
-    const uint32_t hash = (uint32_t)hash_mix(key_of_pair(activity.stack, activity.state),
-                                             key_of_pair(activity.column, scope));
-    const struct account *const known = ledger->accounts.items;
-    uint32_t at = table_find(&ledger->account_table, hash, i,
-                             known[i].scope == scope && known[i].activity.stack == activity.stack &&
-                                 known[i].activity.state == activity.state &&
-                                 known[i].activity.column == activity.column);
-    if (unlikely(at == NO_INDEX))
-        at = ledger_open_account(ledger, hash, activity, scope);
-    int64_t *sum = &ledger->accounts.items[at].nanos;
-    if (unlikely(__builtin_add_overflow(*sum, nanos, sum)))
+    int64_t *sum = &ledger->accounts.items[entry.account].nanos;
+    if (unlikely(__builtin_add_overflow(*sum, entry.nanos, sum)))
         ledger->overflowed = true;
-    if (ledger->keeps_times)
-        ledger_note_entry(ledger, (struct entry){begin, end, nanos, at});
+    if (unlikely(ledger->keeps_times) && entry.nanos)
+        ledger_note_entry(ledger, entry);
 }
 
 /* Adds the samples to the builder of `tables`, which has its columns. */

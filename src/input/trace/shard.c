@@ -1,8 +1,7 @@
 #include "input/trace/shard.h"
 
-/* A step is tried again when a thread's clock is ahead. Only a forged trace needs more than this.
- */
-enum { RETRIES_PER_STEP = 64 };
+/* Another core wrote most steps, and the lists are too many for the hardware to see coming. */
+enum { PREFETCH_DISTANCE = 32 };
 
 static __attribute__((noinline)) uint32_t add_goroutine(struct shard *s, uint64_t id)
 {
@@ -69,20 +68,28 @@ static __attribute__((noinline)) void wake_waiters(struct shard *s, struct gorou
         enqueue(s, g->first_waiter - 1);
 }
 
-/* Returns how many steps there are. */
+/* False if there is no such chunk. */
+static bool enter_chunk(struct position *at, const struct chunk *chunk)
+{
+    if (chunk)
+        *at = (struct position){chunk->steps, chunk->end, chunk, at->goroutine};
+    return chunk;
+}
+
+/* Returns the size of their events, which is more than the number of steps. */
 static size_t queue_threads(struct shard *s, size_t index, const struct steps *steps)
 {
-    size_t total = 0;
+    size_t size = 0;
     s->positions.len = 0;
-    for (size_t i = 0; i < steps->count; i++) {
-        const step_vec *list = &steps->threads.items[i].steps[index];
-        if (!list->len)
+    vec_for_each (thread, &steps->threads) {
+        struct position at = {0};
+        if (!enter_chunk(&at, thread->steps[index]))
             continue;
-        vec_push(&s->positions, (struct position){list->items, list->items + list->len});
+        vec_push(&s->positions, at);
         enqueue(s, (uint32_t)s->positions.len - 1);
-        total += list->len;
+        size += thread->size;
     }
-    return total;
+    return size;
 }
 
 static void blame(struct shard *s, uint64_t goroutine)
@@ -105,15 +112,17 @@ static bool puts_on_thread(const struct step *step)
 void shard_replay(struct shard *s, size_t index, const struct replay_context *context)
 {
     forget_ended(s);
-    size_t retries = RETRIES_PER_STEP * queue_threads(s, index, context->steps);
+    /* Only a forged trace has this many steps too early, and it could take quadratic time. */
+    size_t retries = 4 * queue_threads(s, index, context->steps);
     for (uint32_t current = dequeue(s); current != NO_INDEX;) {
         struct position *at = &s->positions.items[current];
         const struct step *step = at->next;
-        const enum step_kind kind = step_kind(step);
+        __builtin_prefetch(step + MIN(PREFETCH_DISTANCE, at->end - step));
         const uint32_t subject =
-            kind >= STEP_START ? find_goroutine(s, step_goroutine(step)) : at->goroutine;
+            step_kind(step) >= STEP_START ? find_goroutine(s, step_goroutine(step)) : at->goroutine;
         struct goroutine *g = &s->goroutines.items[subject];
-        const enum step_result result = goroutine_take_step(g, step, context, &s->ledger);
+        const int64_t limit = s->queue.len ? s->queue.items[0].time : NEVER;
+        const enum step_result result = goroutine_take_steps(g, at, limit, context, &s->ledger);
         if (unlikely(result != STEP_TAKEN)) {
             if (result == STEP_IMPOSSIBLE || !retries--)
                 return blame(s, g->id);
@@ -124,10 +133,9 @@ void shard_replay(struct shard *s, size_t index, const struct replay_context *co
         }
         if (unlikely(g->first_waiter))
             wake_waiters(s, g);
-        s->ended += kind == STEP_EXIT;
+        s->ended += g->status == GO_ABSENT;
         at->goroutine = puts_on_thread(step) ? subject : at->goroutine;
-        at->next += 1 + (kind >= STEP_CREATE);
-        if (at->next == at->end)
+        if (at->next == at->end && !enter_chunk(at, at->chunk->next))
             current = dequeue(s);
         else if (s->queue.len && s->queue.items[0].time < step_time(at->next))
             current = exchange(s, (struct queued){step_time(at->next), current});

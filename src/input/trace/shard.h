@@ -3,13 +3,6 @@
 
 #include "input/trace/goroutine.h"
 
-/* Where a thread stands in its steps for this shard. */
-struct position {
-    const struct step *next, *end;
-    uint32_t goroutine;   /* the one that is on the thread */
-    uint32_t next_waiter; /* for the same goroutine, plus one */
-};
-
 struct queued {
     int64_t time;
     uint32_t position;

@@ -1,7 +1,5 @@
 #include "input/trace/steps.h"
 
-#include "util/os/parallel.h"
-
 enum { MAX_THREADS = 1 << 20 };
 
 #define MAX_TIME (INT64_C(1) << 55) /* over a year */
@@ -25,7 +23,9 @@ struct decoder {
     const uint8_t *pos;
     const char *fault;
     uint64_t now;  /* the event's time, shifted as in a step */
-    step_vec *own; /* for the goroutine that is on the thread, or NULL */
+    struct step_list *own; /* for the goroutine that is on the thread, or NULL */
+    struct step_list *lists; /* one for each shard */
+    struct slabs *slabs;
     struct thread *thread;
     struct tables *tables;
 };
@@ -68,7 +68,7 @@ static ALWAYS_INLINE void own_step(struct decoder *d, enum step_kind kind, uint3
                                    uint32_t text)
 {
     if (likely(d->own))
-        vec_push(d->own, (struct step){d->now | kind, .stack = stack, .text = text});
+        *step_list_extend(d->own, 1, d->slabs) = (struct step){d->now | kind, .stack = stack, .text = text};
     else
         d->fault = "a goroutine's event is on a thread that has no goroutine";
 }
@@ -81,27 +81,22 @@ static ALWAYS_INLINE void last_step(struct decoder *d, enum step_kind kind, uint
     d->own = NULL;
 }
 
-/* Returns the list that it went to. */
-static ALWAYS_INLINE step_vec *named_step(struct decoder *d, enum step_kind kind,
-                                          uint64_t goroutine, uint64_t turn)
+/* Returns the list that it went to. Only some kinds have a stack. */
+static ALWAYS_INLINE struct step_list *named_step(struct decoder *d, enum step_kind kind,
+                                                  uint64_t goroutine, uint64_t turn, uint32_t stack)
 {
-    step_vec *list = &d->thread->steps[goroutine % SHARDS];
-    vec_push(list, (struct step){d->now | kind, {goroutine << 16 | (uint16_t)turn}});
+    struct step_list *list = &d->lists[goroutine % SHARDS];
+    struct step *step = step_list_extend(list, step_size(kind), d->slabs);
+    step[0] = (struct step){d->now | kind, {goroutine << 16 | (uint16_t)turn}};
+    if (step_size(kind) > 1)
+        step[1] = (struct step){.stack = stack};
     return list;
 }
 
-static ALWAYS_INLINE step_vec *waking_step(struct decoder *d, enum step_kind kind)
+static ALWAYS_INLINE struct step_list *waking_step(struct decoder *d, enum step_kind kind)
 {
     const uint64_t goroutine = number(d);
-    return named_step(d, kind, goroutine, number(d));
-}
-
-static ALWAYS_INLINE step_vec *step_with_stack(struct decoder *d, enum step_kind kind,
-                                               uint64_t goroutine, uint64_t turn, uint32_t stack)
-{
-    step_vec *list = named_step(d, kind, goroutine, turn);
-    vec_push(list, (struct step){.stack = stack});
-    return list;
+    return named_step(d, kind, goroutine, number(d), 0);
 }
 
 static ALWAYS_INLINE void decode_status(struct decoder *d, uint8_t type, uint64_t this_thread)
@@ -111,9 +106,9 @@ static ALWAYS_INLINE void decode_status(struct decoder *d, uint8_t type, uint64_
     if (status < GO_RUNNABLE || status > GO_WAITING)
         d->fault = "a goroutine's status is unknown";
     else if (status == GO_RUNNING || (status == GO_SYSCALL && thread == this_thread))
-        d->own = step_with_stack(d, STEP_OWN_STATUS, goroutine, status, stack);
+        d->own = named_step(d, STEP_OWN_STATUS, goroutine, status, stack);
     else
-        step_with_stack(d, STEP_STATUS, goroutine, status, stack);
+        named_step(d, STEP_STATUS, goroutine, status, stack);
 }
 
 static ALWAYS_INLINE void decode_annotation(struct decoder *d, uint8_t type)
@@ -135,7 +130,7 @@ static ALWAYS_INLINE void decode_annotation(struct decoder *d, uint8_t type)
 }
 
 /* Decodes what follows an event's time. */
-static ALWAYS_INLINE void decode_event(struct decoder *d, uint8_t type, uint64_t thread)
+static ALWAYS_INLINE void decode_event(struct decoder *d, uint8_t type, const struct batch *batch)
 {
     uint64_t first;
     switch (type) {
@@ -162,12 +157,12 @@ static ALWAYS_INLINE void decode_event(struct decoder *d, uint8_t type, uint64_t
     case EV_GO_CREATE:
     case EV_GO_CREATE_BLOCKED:
         first = number(d);
-        step_with_stack(d, STEP_CREATE, first, type == EV_GO_CREATE ? GO_RUNNABLE : GO_WAITING,
+        named_step(d, STEP_CREATE, first, type == EV_GO_CREATE ? GO_RUNNABLE : GO_WAITING,
                         stack_id(d));
         number(d); /* the creator's stack */
         return;
     case EV_GO_CREATE_SYSCALL:
-        d->own = step_with_stack(d, STEP_CREATE, number(d), GO_SYSCALL, 0);
+        d->own = named_step(d, STEP_CREATE, number(d), GO_SYSCALL, 0);
         return;
     case EV_GO_DESTROY:
     case EV_GO_DESTROY_SYSCALL:
@@ -179,9 +174,9 @@ static ALWAYS_INLINE void decode_event(struct decoder *d, uint8_t type, uint64_t
         return;
     case EV_GO_STATUS:
     case EV_GO_STATUS_STACK:
-        return decode_status(d, type, thread);
+        return decode_status(d, type, batch->thread);
     case EV_ASSIST_ACTIVE:
-        named_step(d, STEP_ASSISTING, number(d), 0);
+        named_step(d, STEP_ASSISTING, number(d), 0, 0);
         return;
     case EV_ASSIST_BEGIN:
         return own_step(d, STEP_ASSIST, stack_id(d), 0);
@@ -201,50 +196,37 @@ struct job {
     struct steps *steps;
     const struct generation *generation;
     struct tables *tables;
+    int64_t short_nanos[0x80]; /* for each number of ticks that fits in a byte, as most do */
 };
 
-static void decode_batches(const struct job *job, struct span batches, struct thread *thread)
+static void decode_batches(const struct job *job, struct decoder d)
 {
     const struct generation g = *job->generation;
     const int64_t begin = job->steps->begin;
-    struct decoder d = {.thread = thread, .tables = job->tables};
-    span_for_each (batch, &g.events, batches) {
+    span_for_each (batch, &g.events, d.thread->batches) {
         const struct cursor whole = batch_cursor(&g, batch, NULL);
         int64_t time = generation_nanos(&g, batch->ticks) - job->steps->origin;
         for (d.pos = whole.pos; d.pos < whole.end;) {
-            const uint8_t *const event = d.pos++;
-            time += generation_nanos(&g, number(&d));
+            const uint8_t *const event = d.pos++, type = *event;
+            time += *d.pos < 0x80 ? job->short_nanos[*d.pos++] : generation_nanos(&g, number(&d));
             d.now = (uint64_t)MAX(time, begin) << 8;
-            decode_event(&d, *event, batch->thread);
+            decode_event(&d, type, batch);
             if (unlikely(d.fault || d.pos > whole.end || time > MAX_TIME)) {
-                thread->fault = d.pos > whole.end ? "an event runs past the end of its batch"
-                                : d.fault         ? d.fault
-                                                  : "an event's time is out of range";
-                thread->fault_offset = generation_offset_of(&g, event);
+                d.thread->fault = d.pos > whole.end ? "an event runs past the end of its batch"
+                                  : d.fault         ? d.fault
+                                                    : "an event's time is out of range";
+                d.thread->fault_offset = generation_offset_of(&g, event);
                 return;
             }
         }
-        thread->last_time = MAX(thread->last_time, time);
-    }
-}
-
-static void decode_threads(void *context, unsigned worker, size_t begin, size_t end)
-{
-    (void)worker;
-    const struct job *job = context;
-    for (size_t i = begin; i < end; i++) {
-        /* A copy, since neighbours in the array would share cache lines between cores. */
-        struct thread thread = job->steps->threads.items[i];
-        decode_batches(job, job->steps->inputs.items[i].batches, &thread);
-        job->steps->threads.items[i] = thread;
+        d.thread->last_time = MAX(d.thread->last_time, time);
     }
 }
 
 /* CPU samples come in batches of their own, in about the order of their times. */
-static void decode_cpu_samples(const struct job *job, struct thread *thread)
+static void decode_cpu_samples(const struct job *job, struct decoder d)
 {
-    const struct steps *s = job->steps;
-    struct decoder d = {.thread = thread, .tables = job->tables};
+    struct steps *s = job->steps;
     vec_for_each (batch, &job->generation->cpu_samples) {
         const struct cursor whole = batch_cursor(job->generation, batch, NULL);
         for (d.pos = whole.pos + 1; d.pos < whole.end;) {
@@ -254,15 +236,32 @@ static void decode_cpu_samples(const struct job *job, struct thread *thread)
             number(&d); /* the thread */
             number(&d); /* the processor */
             const uint64_t goroutine = number(&d);
-            step_with_stack(&d, STEP_CPU_SAMPLE, goroutine, 0, stack_id(&d));
+            named_step(&d, STEP_CPU_SAMPLE, goroutine, 0, stack_id(&d));
             if (*event != EV_CPU_SAMPLE || d.fault || d.pos > whole.end) {
-                thread->fault = "a CPU sample is invalid";
-                thread->fault_offset = generation_offset_of(job->generation, event);
+                d.thread->fault = d.fault ? d.fault : "a CPU sample is invalid";
+                d.thread->fault_offset = generation_offset_of(job->generation, event);
                 return;
             }
-            job->steps->has_cpu_samples = true;
+            s->has_cpu_samples = true;
         }
     }
+}
+
+static void decode_thread(const struct job *job, struct thread *thread, struct slabs *slabs,
+                          void (*decode)(const struct job *job, struct decoder d))
+{
+    struct step_list lists[SHARDS] = {0};
+    decode(job, (struct decoder){.lists = lists, .slabs = slabs, .thread = thread,
+                                 .tables = job->tables});
+    for (size_t shard = 0; shard < SHARDS; shard++)
+        thread->steps[shard] = step_list_finish(&lists[shard]);
+}
+
+static void decode_threads(void *context, unsigned worker, size_t begin, size_t end)
+{
+    const struct job *job = context;
+    for (size_t i = begin; i < end; i++)
+        decode_thread(job, &job->steps->threads.items[i], &job->steps->slabs[worker], decode_batches);
 }
 
 static int compare_batches(const void *left, const void *right, void *unused)
@@ -272,68 +271,66 @@ static int compare_batches(const void *left, const void *right, void *unused)
     return a->thread != b->thread ? COMPARE(a->thread, b->thread) : COMPARE(a->offset, b->offset);
 }
 
-/* The largest first, so that the cores finish together and each list suits its last use. */
-static int compare_inputs(const void *left, const void *right, void *unused)
+/* The largest first, so that the cores finish together. */
+static int compare_threads(const void *left, const void *right, void *unused)
 {
     (void)unused;
-    const struct thread_input *a = left, *b = right;
+    const struct thread *a = left, *b = right;
     return a->size != b->size ? COMPARE(b->size, a->size)
                               : COMPARE(a->batches.first, b->batches.first);
 }
 
-static void group_by_thread(struct steps *s, batch_vec *batches)
+static bool group_by_thread(struct steps *s, batch_vec *batches, struct error *err)
 {
     vec_sort(batches, compare_batches, NULL);
-    s->inputs.len = 0;
     for (uint32_t i = 0; i < batches->len; i++) {
         if (!i || batches->items[i].thread != batches->items[i - 1].thread)
-            vec_push(&s->inputs, (struct thread_input){{i, 0}});
-        vec_last(&s->inputs).batches.count++;
-        vec_last(&s->inputs).size += batches->items[i].size;
+            vec_push(&s->threads, (struct thread){{i, 0}});
+        if (s->threads.len > MAX_THREADS)
+            return fail(err, "the trace has more than the limit of %d threads", MAX_THREADS);
+        vec_last(&s->threads).batches.count++;
+        vec_last(&s->threads).size += batches->items[i].size;
     }
-    vec_sort(&s->inputs, compare_inputs, NULL);
+    vec_sort(&s->threads, compare_threads, NULL);
+    return true;
 }
 
-static void clear_threads(struct steps *s, size_t count)
+static void clear(struct steps *s)
 {
-    while (s->threads.len < count)
-        vec_push(&s->threads, (struct thread){0});
-    s->count = count;
-    for (struct thread *thread = s->threads.items; count--; thread++) {
-        for (size_t shard = 0; shard < SHARDS; shard++)
-            thread->steps[shard].len = 0;
-        thread->task_events.len = 0;
-    }
+    vec_for_each (thread, &s->threads)
+        vec_deinit(&thread->task_events);
+    s->threads.len = 0;
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        slabs_clear(&s->slabs[i]);
 }
 
 bool steps_decode(struct steps *s, struct generation *g, struct tables *tables, unsigned workers,
                   struct error *err)
 {
-    if (!s->count)
+    if (!s->threads.len)
         s->origin = generation_nanos(g, g->first_ticks);
     s->begin = s->end;
-    group_by_thread(s, &g->events);
-    if (s->inputs.len > MAX_THREADS)
-        return fail(err, "the trace has more than the limit of %d threads", MAX_THREADS);
-    clear_threads(s, s->inputs.len + 1);
+    clear(s);
+    if (!group_by_thread(s, &g->events, err))
+        return false;
     struct job job = {s, g, tables};
-    parallel_for(s->inputs.len, 1, workers, decode_threads, &job);
-    for (size_t i = 0; i < s->inputs.len; i++)
-        s->end = MAX(s->end, s->threads.items[i].last_time);
-    decode_cpu_samples(&job, &s->threads.items[s->inputs.len]);
-    for (const struct thread *t = s->threads.items; t < s->threads.items + s->count; t++)
-        if (t->fault)
-            return damaged(err, t->fault_offset, "%s", t->fault);
+    for (size_t ticks = 0; ticks < COUNT_OF(job.short_nanos); ticks++)
+        job.short_nanos[ticks] = generation_nanos(g, ticks);
+    parallel_for(s->threads.len, 1, workers, decode_threads, &job);
+    vec_for_each (thread, &s->threads)
+        s->end = MAX(s->end, thread->last_time);
+    vec_push(&s->threads, (struct thread){0});
+    decode_thread(&job, &vec_last(&s->threads), &s->slabs[0], decode_cpu_samples);
+    vec_for_each (thread, &s->threads)
+        if (thread->fault)
+            return damaged(err, thread->fault_offset, "%s", thread->fault);
     return true;
 }
 
 void steps_deinit(struct steps *s)
 {
-    vec_for_each (thread, &s->threads) {
-        for (size_t shard = 0; shard < SHARDS; shard++)
-            vec_deinit(&thread->steps[shard]);
-        vec_deinit(&thread->task_events);
-    }
+    clear(s);
     vec_deinit(&s->threads);
-    vec_deinit(&s->inputs);
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        slabs_deinit(&s->slabs[i]);
 }

@@ -41,35 +41,41 @@ static uint32_t lineage_of(struct user_tasks *tasks, const struct user_task *tas
     return pool_intern(&tasks->lineages, (struct str){(const char *)names, count * sizeof *names});
 }
 
+static void note_beginning(struct user_tasks *tasks, const struct task_event *event, string_id name)
+{
+    if (user_tasks_find(tasks, event->id))
+        return;
+    table_add(&tasks->by_id, hash_int(event->id), tasks->known.len);
+    vec_push(&tasks->known, (struct user_task){event->id, event->parent, name, .end = NEVER});
+}
+
+/* A task may be ended more than once. */
+static void note_end(struct user_tasks *tasks, const struct task_event *event)
+{
+    struct user_task *task = user_tasks_find(tasks, event->id);
+    if (!task)
+        return;
+    tasks->ended += task->end == NEVER;
+    task->end = MIN(task->end, event->time);
+}
+
 void user_tasks_update(struct user_tasks *tasks, const struct steps *steps,
                        const struct tables *tables)
 {
     forget_ended(tasks);
     const size_t first_new = tasks->known.len;
-    const struct thread *const threads = steps->threads.items;
     size_t events = 0;
-    for (size_t i = 0; i < steps->count; i++)
-        events += threads[i].task_events.len;
+    vec_for_each (thread, &steps->threads)
+        events += thread->task_events.len;
     table_reserve(&tasks->by_id, first_new + events / 2);
-    for (size_t i = 0; i < steps->count; i++) {
-        vec_for_each (event, &threads[i].task_events) {
-            if (event->ends || user_tasks_find(tasks, event->id))
-                continue;
-            table_add(&tasks->by_id, hash_int(event->id), tasks->known.len);
-            vec_push(&tasks->known,
-                     (struct user_task){event->id, event->parent,
-                                        tables->strings.items[event->name].id, .end = NEVER});
-        }
-    }
-    for (size_t i = 0; i < steps->count; i++) {
-        vec_for_each (event, &threads[i].task_events) {
-            struct user_task *task = event->ends ? user_tasks_find(tasks, event->id) : NULL;
-            if (!task)
-                continue;
-            tasks->ended += task->end == NEVER;
-            task->end = MIN(task->end, event->time);
-        }
-    }
+    vec_for_each (thread, &steps->threads)
+        vec_for_each (event, &thread->task_events)
+            if (!event->ends)
+                note_beginning(tasks, event, tables->strings.items[event->name].id);
+    vec_for_each (thread, &steps->threads)
+        vec_for_each (event, &thread->task_events)
+            if (event->ends)
+                note_end(tasks, event);
     for (size_t i = first_new; i < tasks->known.len; i++)
         tasks->known.items[i].lineage = lineage_of(tasks, &tasks->known.items[i]);
 }
