@@ -94,6 +94,7 @@ libcprof_a_SOURCES += \
 	src/input/trace/goroutine.c src/input/trace/goroutine.h \
 	src/input/trace/ledger.c src/input/trace/ledger.h \
 	src/input/trace/shard.c src/input/trace/shard.h \
+	src/input/trace/step_list.c src/input/trace/step_list.h \
 	src/input/trace/steps.c src/input/trace/steps.h \
 	src/input/trace/tables.c src/input/trace/tables.h \
 	src/input/trace/tasks.c src/input/trace/tasks.h \
@@ -433,6 +434,7 @@ PYTHON_TESTS = \
 	tests/test_flame.py \
 	tests/test_formats_out.py \
 	tests/test_fuzz_inputs.py \
+	tests/test_go_trace.py \
 	tests/test_inputs.py \
 	tests/test_loading.py \
 	tests/test_native_listings.py \

@@ -23,8 +23,8 @@ static void update_scope(struct goroutine *g, struct ledger *ledger)
     while (g->tasks.len && vec_last(&g->tasks).end <= g->since)
         g->tasks.len--;
     g->task_end = g->tasks.len ? vec_last(&g->tasks).end : NEVER;
-    g->scope =
-        g->tasks.len ? ledger_scope(ledger, g->regions, 0, vec_last(&g->tasks).lineage) : g->regions;
+    g->scope = g->tasks.len ? ledger_scope(ledger, g->regions, 0, vec_last(&g->tasks).lineage)
+                            : g->regions;
     switch_to(g, activity_of(g, ledger), ledger);
 }
 
@@ -105,7 +105,8 @@ static ALWAYS_INLINE void wake(struct goroutine *g, const struct replay_context 
 
 /* The entry of a stack that the goroutine was seen with, which may be the first to name it. */
 static inline const struct trace_stack *own_stack(struct goroutine *g, const struct step *step,
-                                           const struct replay_context *c, struct ledger *ledger)
+                                                  const struct replay_context *c,
+                                                  struct ledger *ledger)
 {
     const struct trace_stack *stack = &c->tables->stacks.items[step->stack];
     if (unlikely(g->lacks_name) && stack->root != NO_INDEX) {
@@ -189,9 +190,14 @@ static string_id state_name(enum go_status status, const struct replay_context *
 static void begin_life(struct goroutine *g, int64_t time, uint32_t root,
                        const struct replay_context *c)
 {
-    *g = (struct goroutine){.id = g->id, .since = MAX(time, g->since), .task_end = NEVER,
-                            .scope = root, .generation = c->generation, .root = root,
-                            .regions = root, .first_waiter = g->first_waiter};
+    *g = (struct goroutine){.id = g->id,
+                            .since = MAX(time, g->since),
+                            .task_end = NEVER,
+                            .scope = root,
+                            .generation = c->generation,
+                            .root = root,
+                            .regions = root,
+                            .first_waiter = g->first_waiter};
 }
 
 /* Only a coroutine begins by waiting, and only a call from C in a system call. */
@@ -250,9 +256,10 @@ static void add_cpu_sample(struct goroutine *g, const struct step *step,
 }
 
 /* For the steps from STEP_ASSISTING on, which end no stretch of its time. */
-static __attribute__((noinline)) enum step_result
-take_rare_step(struct goroutine *g, const struct step *step, const struct replay_context *c,
-               struct ledger *ledger)
+static __attribute__((noinline)) enum step_result take_rare_step(struct goroutine *g,
+                                                                 const struct step *step,
+                                                                 const struct replay_context *c,
+                                                                 struct ledger *ledger)
 {
     switch (step_kind(step)) {
     case STEP_CREATE:

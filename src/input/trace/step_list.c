@@ -24,13 +24,14 @@ static void *slabs_take(struct slabs *slabs, size_t size)
 
 void step_list_grow(struct step_list *list, struct slabs *slabs)
 {
-    const size_t count = list->last ? MIN(2 * (size_t)(list->limit - list->last->steps), MAX_CHUNK_STEPS)
-                                    : FIRST_CHUNK_STEPS;
+    const size_t count = list->last
+                             ? MIN(2 * (size_t)(list->limit - list->last->steps), MAX_CHUNK_STEPS)
+                             : FIRST_CHUNK_STEPS;
     struct chunk *chunk = slabs_take(slabs, sizeof *chunk + count * sizeof *chunk->steps);
     if (list->last)
         *list->last = (struct chunk){chunk, list->next};
-    *list = (struct step_list){chunk->steps, chunk->steps + count, list->first ? list->first : chunk,
-                               chunk};
+    *list = (struct step_list){chunk->steps, chunk->steps + count,
+                               list->first ? list->first : chunk, chunk};
 }
 
 const struct chunk *step_list_finish(struct step_list *list)

@@ -22,8 +22,8 @@ static const uint8_t ignored_numbers[256] = {
 struct decoder {
     const uint8_t *pos;
     const char *fault;
-    uint64_t now;  /* the event's time, shifted as in a step */
-    struct step_list *own; /* for the goroutine that is on the thread, or NULL */
+    uint64_t now;            /* the event's time, shifted as in a step */
+    struct step_list *own;   /* for the goroutine that is on the thread, or NULL */
     struct step_list *lists; /* one for each shard */
     struct slabs *slabs;
     struct thread *thread;
@@ -68,7 +68,8 @@ static ALWAYS_INLINE void own_step(struct decoder *d, enum step_kind kind, uint3
                                    uint32_t text)
 {
     if (likely(d->own))
-        *step_list_extend(d->own, 1, d->slabs) = (struct step){d->now | kind, .stack = stack, .text = text};
+        *step_list_extend(d->own, 1, d->slabs) =
+            (struct step){d->now | kind, .stack = stack, .text = text};
     else
         d->fault = "a goroutine's event is on a thread that has no goroutine";
 }
@@ -158,7 +159,7 @@ static ALWAYS_INLINE void decode_event(struct decoder *d, uint8_t type, const st
     case EV_GO_CREATE_BLOCKED:
         first = number(d);
         named_step(d, STEP_CREATE, first, type == EV_GO_CREATE ? GO_RUNNABLE : GO_WAITING,
-                        stack_id(d));
+                   stack_id(d));
         number(d); /* the creator's stack */
         return;
     case EV_GO_CREATE_SYSCALL:
@@ -251,8 +252,8 @@ static void decode_thread(const struct job *job, struct thread *thread, struct s
                           void (*decode)(const struct job *job, struct decoder d))
 {
     struct step_list lists[SHARDS] = {0};
-    decode(job, (struct decoder){.lists = lists, .slabs = slabs, .thread = thread,
-                                 .tables = job->tables});
+    decode(job, (struct decoder){
+                    .lists = lists, .slabs = slabs, .thread = thread, .tables = job->tables});
     for (size_t shard = 0; shard < SHARDS; shard++)
         thread->steps[shard] = step_list_finish(&lists[shard]);
 }
@@ -261,7 +262,8 @@ static void decode_threads(void *context, unsigned worker, size_t begin, size_t 
 {
     const struct job *job = context;
     for (size_t i = begin; i < end; i++)
-        decode_thread(job, &job->steps->threads.items[i], &job->steps->slabs[worker], decode_batches);
+        decode_thread(job, &job->steps->threads.items[i], &job->steps->slabs[worker],
+                      decode_batches);
 }
 
 static int compare_batches(const void *left, const void *right, void *unused)
