@@ -135,6 +135,10 @@ class Tui(Case):
         ascii_only.press("2", "callee")
         self.assertTrue(ascii_only.received.isascii())
 
+    def test_thin_frames_are_dots_and_not_missing(self):
+        screen = self.open(simple("p", {"main big": 500, "main": 250} | {f"main f{n}": 1 for n in range(250)}))
+        screen.press("", "^.big {36}·{20}$")
+
     def test_the_mouse(self):
         screen = self.open(simple("p", STACKS))
         screen.press("", "draw")

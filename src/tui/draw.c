@@ -14,6 +14,13 @@ struct pen pen_on(uint32_t paper)
     return (struct pen){DARK_INK, .paper = paper};
 }
 
+struct pen pen_for_change(double change)
+{
+    /* A terminal's nearest colour to a pale red would be tan, unless it has as much blue as green. */
+    const uint32_t color = diff_color(change), green = color >> 8 & 0xff;
+    return pen_on(change > 0 ? (color & ~0xffU) | green : color);
+}
+
 struct pen pen_for_value(const struct view *view, int64_t value)
 {
     /* The page's red and blue, darkened, since here they colour text and not its background. */
@@ -128,8 +135,10 @@ void put_cost_columns(struct line_pen *line, struct pen pen, const struct report
 void put_share(struct line_pen *line, const struct report *report, const char *title, int64_t value)
 {
     put_text(line, MUTED_PEN, str_of(title));
-    put_format(line, pen_for_value(&report->view, value), "%s %s", shown_value(report, value).text,
-               format_share(&report->view, value).text);
+    const struct pen pen = pen_for_value(&report->view, value);
+    put_format(line, pen, "%s", shown_value(report, value).text);
+    if (value)
+        put_format(line, pen, " %s", format_share(&report->view, value).text);
 }
 
 void put_costs(struct line_pen *line, const struct report *report, const struct cost *cost)

@@ -10,6 +10,8 @@ extern const struct pen PLAIN_PEN, BOLD_PEN, MUTED_PEN, WARNING_PEN, SELECTED_PE
 
 /* Dark text on one of the page's pale colours. */
 struct pen pen_on(uint32_t paper);
+/* The same on a diff's colour; see diff_color(). */
+struct pen pen_for_change(double change);
 /* For a value: red or blue in a diff, and otherwise by its share of the total. */
 struct pen pen_for_value(const struct view *view, int64_t value);
 

@@ -4,7 +4,7 @@
 #include "report/flame/flames.h"
 #include "tui/explorer.h"
 
-enum { FADED_INK = 0x6c6c6c };
+enum { FADED_INK = 0x6c6c6c, ROOM_FOR_COSTS = 54 };
 
 /* A branch with its place on the screen. The first box is the whole tree. */
 struct box {
@@ -16,6 +16,7 @@ struct box {
 struct flame {
     struct call_tree tree;
     VEC(struct box) boxes; /* in reading order */
+    VEC(struct box) crowds; /* each stands for the callees of one box that are too thin to draw */
     index_vec zoom;        /* what the tree was built for */
     int width;
     int zoom_row; /* of the frame that fills the width; those above it are not to scale */
@@ -29,6 +30,7 @@ static void deinit(void *state)
     struct flame *f = state;
     call_tree_deinit(&f->tree);
     vec_deinit(&f->boxes);
+    vec_deinit(&f->crowds);
     vec_deinit(&f->zoom);
 }
 
@@ -50,10 +52,11 @@ static void lay_out(struct explorer *e, struct flame *f)
     double whole = (double)MAX(branch_width(&f->tree.all), 1);
     for (AUTO_TREE_WALK struct tree_walk walk = {&f->tree}; tree_walk_next(&walk);) {
         parents.len = MIN(parents.len, walk.depth + 1);
-        if (walk.branch->node == PRUNED_NODES || parents.len <= walk.depth)
+        const bool is_crowd = walk.branch->node == PRUNED_NODES;
+        if (parents.len <= walk.depth || (is_crowd && (int)walk.depth < f->zoom_row))
             continue;
         struct box box = {walk.branch, vec_last(&parents), .row = (int)walk.depth + 1};
-        if ((int)walk.depth == f->zoom_row && walk.depth < f->zoom.len &&
+        if (!is_crowd && (int)walk.depth == f->zoom_row && walk.depth < f->zoom.len &&
             key_of(e, &box) == f->zoom.items[walk.depth]) {
             f->zoom_row++;
             whole = (double)MAX(branch_width(walk.branch), 1);
@@ -63,9 +66,13 @@ static void lay_out(struct explorer *e, struct flame *f)
         box.width = (int)lround(end) - box.column;
         if (box.width < 1)
             continue;
-        vec_push(&parents, (uint32_t)f->boxes.len);
-        vec_push(&f->boxes, box);
         f->rows.count = MAX(f->rows.count, (size_t)box.row + 1);
+        if (is_crowd) {
+            vec_push(&f->crowds, box);
+        } else {
+            vec_push(&parents, (uint32_t)f->boxes.len);
+            vec_push(&f->boxes, box);
+        }
     }
 }
 
@@ -143,9 +150,9 @@ static struct pen pen_of(const struct explorer *e, const struct flame *f, const 
         return MATCH_PEN;
     if (e->scene->search.found || box->row < f->zoom_row)
         return (struct pen){FADED_INK, SAME_COLOR, .colorless_style = PEN_DIM};
-    return pen_on(e->scene->diff != DIFF_NONE ? diff_color(branch_change(box->branch))
-                  : box->row                  ? node_color(&e->scene->nodes, node)
-                                              : SAME_COLOR);
+    if (e->scene->diff != DIFF_NONE)
+        return pen_for_change(branch_change(box->branch));
+    return pen_on(box->row ? node_color(&e->scene->nodes, node) : SAME_COLOR);
 }
 
 static struct str fitting_label(struct nodes *nodes, uint32_t node, int room, struct out *scratch)
@@ -173,8 +180,6 @@ static void draw_box(struct explorer *e, const struct flame *f, const struct box
 {
     enum { NARROWEST_LABEL = 3 };
     const struct pen pen = pen_of(e, f, box);
-    line.end = line.column + box->column + box->width;
-    line.column += box->column;
     put_text(&line, pen, str_of(edge_of(e, f, box)));
     if (!screen_has_color())
         put_at_end(&line, pen, STR("]"), 0);
@@ -187,15 +192,27 @@ static void draw_box(struct explorer *e, const struct flame *f, const struct box
     put_rest(&line, pen);
 }
 
+/* The box's cells; none if it is scrolled out of sight. */
+static struct line_pen cells_of(const struct flame *f, const struct box *box)
+{
+    const struct area area = f->rows.area;
+    const int row = box->row - (int)f->rows.first, column = area.column + box->column;
+    return (struct line_pen){area.row + row, column,
+                             row >= 0 && row < area.height ? column + box->width : column};
+}
+
 static void draw(struct explorer *e, void *state, struct area area)
 {
     struct flame *f = state;
-    const int rows = list_place(&f->rows, area);
+    list_place(&f->rows, area);
     vec_for_each (box, &f->boxes) {
-        const int row = box->row - (int)f->rows.first;
-        if (row >= 0 && row < rows)
-            draw_box(e, f, box, line_of(area, row));
+        const struct line_pen line = cells_of(f, box);
+        if (line.column < line.end)
+            draw_box(e, f, box, line);
     }
+    vec_for_each (crowd, &f->crowds)
+        for (struct line_pen line = cells_of(f, crowd); line.column < line.end;)
+            put_text(&line, MUTED_PEN, str_of(screen_glyph("\u00b7", ".")));
 }
 
 static void describe(struct explorer *e, void *state, struct line_pen *line)
@@ -212,7 +229,8 @@ static void describe(struct explorer *e, void *state, struct line_pen *line)
                    format_value(&report->notation, branch_gain(branch)).text);
     if (!f->cursor || !scene->costs)
         return;
-    put_text(line, MUTED_PEN, STR("   in all paths: "));
+    put_text(line, MUTED_PEN,
+             line->end - line->column > ROOM_FOR_COSTS ? STR("   in all paths: ") : STR("  "));
     put_costs(line, report, &scene->costs[e->node]);
 }
 

@@ -71,7 +71,7 @@ static void draw_legend(const struct explorer *e, struct line_pen line)
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
         const double change = entries[i].change;
         if (entries[i].word)
-            put_format(&line, pen_on(diff_color(change)), " %s%s ",
+            put_format(&line, pen_for_change(change), " %s%s ",
                        change > 0   ? "+"
                        : change < 0 ? "-"
                                     : "",

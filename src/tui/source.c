@@ -228,7 +228,7 @@ static void describe(struct explorer *e, void *state, struct line_pen *line)
     put_text(line, PLAIN_PEN, STR("   "));
     put_text(line, MUTED_PEN, path_base(s->rows.items[s->lines.cursor].routine->file));
     if (s->is_assembled && !s->assembly.routines.len)
-        put_text(line, MUTED_PEN, STR(", and no binary for its instructions"));
+        put_text(line, MUTED_PEN, STR(", no binary"));
 }
 
 static void press(struct explorer *e, void *state, struct gesture event)
