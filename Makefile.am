@@ -389,6 +389,7 @@ dist_guides_DATA = \
 	docs/shell.md \
 	docs/sources.md \
 	docs/tui.md \
+	docs/tui.svg \
 	docs/web.md
 
 # The program writes its own completion scripts, so a cross build goes without them.

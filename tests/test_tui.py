@@ -181,6 +181,22 @@ class Tui(Case):
         screen.press("2", r"600ms +60.00% +600ms +60.00% . lex")
         self.assertEqual(screen.finish(), (0, "cprof -top -"))
 
+    def test_watching_keeps_the_selection_and_can_be_frozen(self):
+        def publish(stacks):
+            Path(simple("draft", stacks)).replace("p")
+        publish(STACKS)
+        screen = self.open("-watch=10ms", "p")
+        screen.press("2j", "^draw\nflat 300ms", r"round \d+")
+        publish(STACKS | {"main render draw": 900})
+        screen.press("", "^draw\nflat 900ms", "1 of 5")
+        frozen = screen.press(" ", r"frozen at round \d+")[0]
+        publish(STACKS | {"main render draw": 700})
+        screen.press("1", "this path 900ms", frozen)
+        screen.press(" ", "^draw\nthis path 700ms")
+        Path("p").unlink()
+        screen.press("", r"round \d+: p: No such file", "this path 700ms")
+        self.assertEqual(screen.finish(), (0, "cprof -flame p"))
+
     def test_from_the_shell_and_back(self):
         screen = self.open(simple("p", STACKS), command=(CPROF,))
         screen.press("", r"\(pprof\)")

@@ -80,6 +80,8 @@ static bool run(const struct arguments *args, enum exit_status *status, struct e
         {args->options.output, args->report && report_is_profile(args->report)}};
     if (args->report && args->options.load.watch)
         return repeat_report(args, plan, status, err);
+    if (args->options.tui && args->options.load.watch)
+        return tui_watch(plan, &args->options, err);
     if (!dataset_load(&data, plan, err))
         return false;
     if (args->report)

@@ -45,6 +45,9 @@ void write_command_line(struct explorer *e, struct out *out)
     options_init(&defaults);
     options_init_copy(&options, &e->scene->options);
     options.tui = options.compact_labels = false;
+    options.load.rounds = 0;
+    free(options.load.watch);
+    options.load.watch = NULL;
     AUTO_OUT struct out pattern = {0};
     out_puts(out, "cprof");
     if (e->place.pane == PANE_SOURCE && selected_function_pattern(e, &pattern))

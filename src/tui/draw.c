@@ -16,7 +16,8 @@ struct pen pen_on(uint32_t paper)
 
 struct pen pen_for_change(double change)
 {
-    /* A terminal's nearest colour to a pale red would be tan, unless it has as much blue as green. */
+    /* A terminal's nearest colour to a pale red would be tan, unless it has as much blue as green.
+     */
     const uint32_t color = diff_color(change), green = color >> 8 & 0xff;
     return pen_on(change > 0 ? (color & ~0xffU) | green : color);
 }
@@ -152,8 +153,9 @@ int list_place(struct list *list, struct area area)
     const size_t height = (size_t)MAX(area.height, 1);
     list->area = area;
     list->cursor = MIN(list->cursor, MAX(list->count, 1) - 1);
-    if (list->first == SIZE_MAX)
+    if (list->has_jumped && (list->cursor < list->first || list->cursor - list->first >= height))
         list->first = list->cursor - MIN(list->cursor, height / 2);
+    list->has_jumped = false;
     /* A few rows stay in sight beyond the cursor. */
     const size_t margin = MIN(2, (height - 1) / 2);
     list->first = MIN(list->first, list->cursor - MIN(list->cursor, margin));
@@ -166,8 +168,7 @@ int list_place(struct list *list, struct area area)
 void list_jump(struct list *list, size_t cursor)
 {
     list->cursor = cursor;
-    if (cursor < list->first || cursor - list->first >= (size_t)list->area.height)
-        list->first = SIZE_MAX;
+    list->has_jumped = true;
 }
 
 bool list_move(struct list *list, struct gesture event)
@@ -192,7 +193,7 @@ bool list_move(struct list *list, struct gesture event)
         cursor = event.key == PRESS_HOME ? 0 : last;
         break;
     case PRESS_CLICK:
-        if (!area_holds(list->area, event) || list->first == SIZE_MAX)
+        if (!area_holds(list->area, event))
             return false;
         cursor = (int64_t)list->first + event.row - list->area.row;
         break;

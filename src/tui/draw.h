@@ -51,6 +51,7 @@ void put_costs(struct line_pen *line, const struct report *report, const struct 
 /* A list that scrolls, with a cursor. */
 struct list {
     size_t count, cursor, first;
+    bool has_jumped;
     struct area area; /* where it was last drawn */
 };
 

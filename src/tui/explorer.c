@@ -61,6 +61,7 @@ void *explorer_pane_state(struct explorer *e)
 
 void explorer_select(struct explorer *e, uint32_t node)
 {
+    e->place.line = node == e->node ? e->place.line : 0;
     e->node = node;
     free(e->place.label);
     e->place.label = node == NO_INDEX ? NULL : str_dup(nodes_label(&e->scene->nodes, node));
@@ -73,8 +74,8 @@ static void find_selection(struct explorer *e)
 
 void explorer_leave_trail(struct explorer *e)
 {
-    struct place copy = {e->place.pane,
-                         .label = e->place.label ? mem_strdup(e->place.label) : NULL};
+    struct place copy = {e->place.pane, .label = e->place.label ? mem_strdup(e->place.label) : NULL,
+                         .line = e->place.line};
     vec_append(&copy.zoom, e->place.zoom.items, e->place.zoom.len);
     vec_append(&copy.path, e->place.path.items, e->place.path.len);
     vec_push(&e->trail, copy);

@@ -12,6 +12,7 @@ struct place {
     char *label;    /* of the selected node; NULL if there is none */
     index_vec zoom; /* the call_tree_key()s from the root to the frame that fills the width */
     index_vec path; /* the same to the selected frame */
+    int64_t line;   /* the selected one in the source of `label`; 0 for the hottest */
 };
 
 enum prompt { PROMPT_NONE, PROMPT_SEARCH, PROMPT_SETTING };
@@ -24,13 +25,14 @@ struct explorer {
     VEC(struct place) trail;  /* where Escape goes back to */
     VEC(struct options) undo; /* the options before each change */
     void *states[PANES];      /* each pane's own, for this scene; NULL until it is shown */
+    size_t scrolls[PANES];    /* each pane's first row, which a new scene starts from */
 
     enum prompt prompt;
     struct out typed, search;
     size_t trail_at_search; /* Escape first undoes the steps taken since the search began */
     struct out message;     /* shown until the next key */
     bool shows_help, is_frozen;
-    unsigned round; /* under -watch, the one that is shown; otherwise 0 */
+    int64_t round; /* under -watch, the one that is shown; otherwise 0 */
 };
 
 struct pane {

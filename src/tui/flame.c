@@ -15,9 +15,9 @@ struct box {
 
 struct flame {
     struct call_tree tree;
-    VEC(struct box) boxes; /* in reading order */
+    VEC(struct box) boxes;  /* in reading order */
     VEC(struct box) crowds; /* each stands for the callees of one box that are too thin to draw */
-    index_vec zoom;        /* what the tree was built for */
+    index_vec zoom;         /* what the tree was built for */
     int width;
     int zoom_row; /* of the frame that fills the width; those above it are not to scale */
     uint32_t cursor;
@@ -79,7 +79,8 @@ static void lay_out(struct explorer *e, struct flame *f)
 static void build(struct explorer *e, struct flame *f, int width)
 {
     deinit(f);
-    *f = (struct flame){.width = width, .rows = {1, .first = f->rows.first, .area = f->rows.area}};
+    *f = (struct flame){.width = width,
+                        .rows = {1, .first = e->scrolls[PANE_FLAME], .area = f->rows.area}};
     vec_append(&f->zoom, e->place.zoom.items, e->place.zoom.len);
     call_tree_init(&f->tree, &e->scene->nodes,
                    (struct tree_params){e->scene->options.inverted, .least_share = 1.0 / width,
@@ -205,6 +206,7 @@ static void draw(struct explorer *e, void *state, struct area area)
 {
     struct flame *f = state;
     list_place(&f->rows, area);
+    e->scrolls[PANE_FLAME] = f->rows.first;
     vec_for_each (box, &f->boxes) {
         const struct line_pen line = cells_of(f, box);
         if (line.column < line.end)

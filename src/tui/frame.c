@@ -42,8 +42,8 @@ static void draw_heading(const struct explorer *e, struct line_pen line)
                    id == e->place.pane ? (struct pen){.style = PEN_REVERSE | PEN_BOLD} : MUTED_PEN,
                    " %d %s ", id + 1, panes[id]->title);
     if (e->round) {
-        const struct quantity round =
-            quantity_printf(" %s %u ", e->is_frozen ? "frozen at round" : "round", e->round);
+        const struct quantity round = quantity_printf(
+            " %s %jd ", e->is_frozen ? "frozen at round" : "round", (intmax_t)e->round);
         put_at_end(&line, e->is_frozen ? MATCH_PEN : MUTED_PEN, quantity_str(&round), 0);
     }
     AUTO_OUT struct out subject = {0};

@@ -328,13 +328,10 @@ static bool terminal_is_gone(void)
     return poll(&keys, 1, 0) > 0 && keys.revents & (POLLHUP | POLLERR | POLLNVAL);
 }
 
-struct gesture screen_wait(int milliseconds)
+struct gesture screen_take_event(void)
 {
-    /* ncurses may hold keys that it has already read, so it is asked before the wait too. */
     wint_t code;
-    int result = curses.wget_wch(screen.window, &code);
-    if (result == ERR && signals_wait(fileno(screen.keys), milliseconds))
-        result = curses.wget_wch(screen.window, &code);
+    const int result = curses.wget_wch(screen.window, &code);
     if (screen_is_ending() || (result == ERR && terminal_is_gone()))
         return (struct gesture){.key = PRESS_QUIT};
     const bool suspended = signal_take(SIGNAL_SUSPEND);
@@ -349,9 +346,14 @@ struct gesture screen_wait(int milliseconds)
                          : event_of(code, result == KEY_CODE_YES);
 }
 
+void screen_wait(int fd)
+{
+    signals_wait(fileno(screen.keys), fd, -1);
+}
+
 bool screen_has_event(void)
 {
-    return signals_wait(fileno(screen.keys), 0);
+    return signals_wait(fileno(screen.keys), -1, 0);
 }
 
 bool screen_is_ending(void)

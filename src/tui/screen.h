@@ -71,8 +71,10 @@ int screen_width(struct str text);
 int screen_put(int row, int column, int room, struct pen pen, struct str *text);
 void screen_fill(int row, int column, int width, struct pen pen);
 
-/* Waits at most this long for an event, or without limit if that is negative. */
-struct gesture screen_wait(int milliseconds);
+/* The next event if one is there, and otherwise PRESS_NOTHING. */
+struct gesture screen_take_event(void);
+/* Waits until there may be one, or until `fd`, unless it is -1, has input. */
+void screen_wait(int fd);
 /* Whether an event is waiting, and whether PRESS_QUIT is. Both are safe on any thread. */
 bool screen_has_event(void);
 bool screen_is_ending(void);

@@ -61,14 +61,14 @@ bool signal_is_pending(enum terminal_signal which)
     return pending[which];
 }
 
-bool signals_wait(int fd, int milliseconds)
+bool signals_wait(int fd, int other_fd, int milliseconds)
 {
     for (;;) {
         for (size_t i = 0; i < COUNT_OF(pending); i++)
             if (pending[i])
                 return true;
         const int wait = milliseconds < 0 ? LONGEST_WAIT_MS : MIN(milliseconds, LONGEST_WAIT_MS);
-        if (poll(&(struct pollfd){fd, POLLIN, 0}, 1, wait) != 0)
+        if (poll((struct pollfd[]){{fd, POLLIN, 0}, {other_fd, POLLIN, 0}}, 2, wait) != 0)
             return true;
         if (milliseconds >= 0 && (milliseconds -= wait) == 0)
             return false;

@@ -15,8 +15,9 @@ void signals_release(void);
 
 /* These two are safe on any thread. */
 bool signal_is_pending(enum terminal_signal which);
-/* Waits until `fd` has input or a signal is pending, as poll() waits. True in either case. */
-bool signals_wait(int fd, int milliseconds);
+/* Waits for input on either descriptor, or for a signal. A negative number means none, or no limit.
+ */
+bool signals_wait(int fd, int other_fd, int milliseconds);
 
 /* Whether the signal was pending, which it then no longer is. */
 bool signal_take(enum terminal_signal which);

@@ -71,10 +71,10 @@ static void add_routine(struct source *s, const struct routine *routine)
     weight_add_clamped(&s->cost.cum, routine->cost.cum);
 }
 
-/* The selected line if rows are lines, and otherwise the hottest. */
+/* The line that was selected before, or the one that the node stands for, or else the hottest. */
 static size_t opening_row(const struct explorer *e, const struct source *s)
 {
-    const int64_t wanted = e->scene->nodes.list.items[e->node].line;
+    const int64_t wanted = e->place.line ? e->place.line : e->scene->nodes.list.items[e->node].line;
     size_t best = 0;
     for (size_t i = 0; i < s->rows.len; i++) {
         const struct source_row *row = &s->rows.items[i];
@@ -109,6 +109,8 @@ static void prepare(struct explorer *e, void *state, int width)
     struct source *s = state;
     if (!s->is_listed || s->node != e->node)
         list_source(e, s);
+    if (s->rows.len)
+        e->place.line = s->rows.items[s->lines.cursor].number;
     s->code.len = 0;
     if (s->is_assembled && s->rows.items[s->lines.cursor].kind == ROW_LINE) {
         const struct source_row *row = &s->rows.items[s->lines.cursor];

@@ -49,7 +49,7 @@ static void prepare(struct explorer *e, void *state, int width)
         ranking_candidates(&ranking, scene->options.drop_negative, &t->rows);
         ranking_sort(&ranking, scene->options.sort == SORT_CUM ? MEASURE_CUM : MEASURE_FLAT, 0,
                      &t->rows);
-        list->count = t->rows.len;
+        *list = (struct list){t->rows.len, .first = e->scrolls[PANE_TOP]};
         t->is_ranked = true;
     }
     for (size_t i = 0; i < t->rows.len && t->rows.items[list->cursor] != e->node; i++)
@@ -107,6 +107,7 @@ static void draw_rows(struct explorer *e, struct top *t, struct area area)
                by_cum ? mark : " ");
     struct list *list = &t->lists[ROWS];
     const int count = list_place(list, area);
+    e->scrolls[PANE_TOP] = list->first;
     const struct quantity rank =
         quantity_printf("%zu of %zu ", list->cursor + !!count, list->count);
     put_at_end(&heading, MUTED_PEN, quantity_str(&rank), 1);

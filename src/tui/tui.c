@@ -1,7 +1,6 @@
 #include "tui/tui.h"
 
-#include <unistd.h>
-
+#include "load/watch.h"
 #include "tui/explorer.h"
 #include "util/task.h"
 
@@ -43,37 +42,112 @@ static void draw_and_elaborate(struct explorer *e)
     }
 }
 
-static void explore(struct explorer *e)
+/* The watch's side of the view. All zeros is none. */
+struct feed {
+    struct watch *watch;
+    struct round *shown;
+};
+
+static void feed_deinit(struct feed *feed)
 {
-    for (;;) {
+    watch_stop(&feed->watch);
+    round_destroy(&feed->shown);
+}
+
+/* A round that fails, or that the options do not suit, leaves the last one on the screen. */
+static void follow_feed(struct explorer *e, struct feed *feed)
+{
+    AUTO_ROUND struct round *round = watch_take(feed->watch);
+    if (!round)
+        return;
+    struct scene *scene =
+        round->ok ? scene_create(&round->data, &e->scene->options, &round->error) : NULL;
+    if (!scene) {
+        explorer_say(e, "round %jd: %s", (intmax_t)round->number, round->error.message);
+        return;
+    }
+    out_clear(&e->message);
+    e->data = &round->data;
+    e->round = round->number;
+    explorer_replace_scene(e, scene);
+    struct round *previous = feed->shown;
+    feed->shown = round;
+    round = previous;
+}
+
+static void explore(struct explorer *e, struct feed *feed)
+{
+    for (bool going = true; going;) {
         /* Keys that are already there come before drawing, so that a held key never falls behind.
          */
-        struct gesture event = screen_wait(0);
-        if (event.key == PRESS_NOTHING) {
-            draw_and_elaborate(e);
-            event = screen_wait(-1);
-        }
-        if (!explorer_press(e, event))
-            return;
+        const struct gesture event = screen_take_event();
+        going = explorer_press(e, event);
+        if (event.key != PRESS_NOTHING)
+            continue;
+        const bool is_live = feed->watch && !e->is_frozen;
+        if (is_live)
+            follow_feed(e, feed);
+        draw_and_elaborate(e);
+        screen_wait(is_live ? watch_descriptor(feed->watch) : -1);
     }
 }
 
-bool tui_run(const struct dataset *data, const struct options *options, struct error *err)
+static bool show(const struct dataset *data, const struct options *options, struct feed *feed,
+                 struct error *err)
 {
     struct scene *scene = scene_create(data, options, err);
     if (!scene)
         return false;
     CLEANUP(explorer_deinit) struct explorer explorer;
     explorer_init(&explorer, data, scene);
+    explorer.round = feed->shown ? feed->shown->number : 0;
     AUTO_OUT struct out out;
     report_init_stdout(&out, options);
     if (!screen_open(out.color, err))
         return false;
     struct task task = {show_nothing, .is_cancelled = is_ending};
     task_enter(&task);
-    explore(&explorer);
+    explore(&explorer, feed);
     task_leave(&task);
     screen_close();
     write_command_line(&explorer, &out);
     return out_flush(&out, err);
+}
+
+bool tui_run(const struct dataset *data, const struct options *options, struct error *err)
+{
+    return show(data, options, &(struct feed){0}, err);
+}
+
+/* The screen opens with the first round that loads. */
+static bool await_first_round(struct feed *feed, struct error *err)
+{
+    while (task_await_input(watch_descriptor(feed->watch), err)) {
+        round_destroy(&feed->shown);
+        const struct round *round = feed->shown = watch_take(feed->watch);
+        if (round && round->ok)
+            return true;
+        if (round && round->is_last)
+            return fail(err, "%s", round->error.message);
+        if (round)
+            tell("round %jd: %s", (intmax_t)round->number, round->error.message);
+    }
+    return false;
+}
+
+bool tui_watch(struct load_plan plan, const struct options *options, struct error *err)
+{
+    plan.needs &= ~(unsigned)NEED_ROUNDS;
+    /* The watch's thread goes on under this task, which must not write over the screen. */
+    struct task loading = {.show = show_nothing};
+    CLEANUP(feed_deinit) struct feed feed = {0};
+    task_enter(&loading);
+    feed.watch = watch_start(plan, err);
+    task_leave(&loading);
+    if (!feed.watch)
+        return false;
+    progress_show("Loading the first round");
+    const bool loaded = await_first_round(&feed, err);
+    progress_clear();
+    return loaded && show(&feed.shown->data, options, &feed, err);
 }

@@ -12,3 +12,5 @@ MUST_CHECK bool tui_check(struct error *err);
  */
 MUST_CHECK bool tui_run(const struct dataset *data, const struct options *options,
                         struct error *err);
+/* The same for -watch: it loads round after round, and shows each in place of the one before. */
+MUST_CHECK bool tui_watch(struct load_plan plan, const struct options *options, struct error *err);

@@ -10,3 +10,9 @@ bool tui_run(const struct dataset *data, const struct options *options, struct e
     (void)data, (void)options;
     return tui_check(err);
 }
+
+bool tui_watch(struct load_plan plan, const struct options *options, struct error *err)
+{
+    (void)plan, (void)options;
+    return tui_check(err);
+}
