@@ -51,13 +51,13 @@ void elf_file_destroy(struct elf_file **file);
 /* Appends the code symbols of the full table or the dynamic one, in the table's order. */
 void elf_file_read_symbols(const struct elf_file *file, bool dynamic, symbol_vec *symbols);
 
-/* The section of this name, or one that is all zeros. */
+/* The section of this name, or an empty one. */
 static inline struct section elf_file_section(const struct elf_file *file, const char *name)
 {
     vec_for_each (section, &file->sections)
         if (strcmp(section->name, name) == 0)
             return *section;
-    return (struct section){0};
+    return (struct section){.bytes = STR("")};
 }
 
 static inline bool elf_file_has_dwarf(const struct elf_file *file)
