@@ -50,6 +50,7 @@ libcprof_a_SOURCES += \
 	src/profile/quantity.c src/profile/quantity.h \
 	src/profile/stretch.c src/profile/stretch.h \
 	src/profile/units.c src/profile/units.h \
+	src/profile/unwind.h \
 	src/profile/write.c src/profile/write.h
 
 libcprof_a_SOURCES += \
@@ -74,11 +75,19 @@ libcprof_a_SOURCES += \
 	src/input/legacy/memory_map.c src/input/legacy/memory_map.h \
 	src/input/legacy/thread.c \
 	src/input/not_profiles.c \
-	src/input/perf/data.c \
+	src/input/perf/data.c src/input/perf/data.h \
+	src/input/perf/lane.c src/input/perf/lane.h \
+	src/input/perf/layout.h \
 	src/input/perf/line.c src/input/perf/line.h \
 	src/input/perf/names.c src/input/perf/names.h \
+	src/input/perf/order.c src/input/perf/order.h \
+	src/input/perf/processes.c src/input/perf/processes.h \
+	src/input/perf/recording.c src/input/perf/recording.h \
 	src/input/perf/samples.c src/input/perf/samples.h \
 	src/input/perf/script.c \
+	src/input/perf/stacks.c src/input/perf/stacks.h \
+	src/input/perf/through_perf.c src/input/perf/through_perf.h \
+	src/input/perf/unwind.c src/input/perf/unwind.h \
 	src/input/proto/link.c \
 	src/input/proto/proto.c src/input/proto/proto.h \
 	src/input/proto/wire.h \
@@ -102,6 +111,7 @@ libcprof_a_SOURCES += \
 
 libcprof_a_SOURCES += \
 	src/symbols/binary.c src/symbols/binary.h \
+	src/symbols/call_frames.h \
 	src/symbols/call_sites.c src/symbols/call_sites.h \
 	src/symbols/debug_info.h \
 	src/symbols/demangle.c src/symbols/demangle.h \
@@ -111,7 +121,12 @@ libcprof_a_SOURCES += \
 	src/symbols/elf_file.h \
 	src/symbols/frames.c src/symbols/frames.h \
 	src/symbols/go_table.c src/symbols/go_table.h \
+	src/symbols/lists/jit_map.c \
+	src/symbols/lists/kernel.c \
+	src/symbols/lists/list_file.c \
+	src/symbols/lists/lists.h \
 	src/symbols/objdump.c src/symbols/objdump.h \
+	src/symbols/plt.c src/symbols/plt.h \
 	src/symbols/replaced.c src/symbols/replaced.h \
 	src/symbols/resolve.c src/symbols/resolve.h \
 	src/symbols/search.c src/symbols/search.h \
@@ -122,7 +137,8 @@ libcprof_a_SOURCES += \
 	src/symbols/source/text.c src/symbols/source/text.h \
 	src/symbols/source/tree.c src/symbols/source/tree.h \
 	src/symbols/symbolize.c src/symbols/symbolize.h \
-	src/symbols/unnamed.c
+	src/symbols/unnamed.c \
+	src/symbols/vdso.c
 
 libcprof_a_SOURCES += \
 	src/load/dataset.c src/load/dataset.h \
@@ -297,7 +313,8 @@ else
 libcprof_a_SOURCES += src/input/json/v8_json_missing.c
 endif
 if WITH_ELFUTILS
-libcprof_a_SOURCES += src/symbols/debug_info.c src/symbols/dwarf_names.c \
+libcprof_a_SOURCES += src/symbols/call_frames.c src/symbols/debug_info.c \
+	src/symbols/dwarf_names.c \
 	src/symbols/dwarf_package.c src/symbols/dwarf_sections.c src/symbols/elf_file.c
 else
 libcprof_a_SOURCES += src/symbols/elfutils_missing.c

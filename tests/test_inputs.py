@@ -5,7 +5,6 @@ import gzip
 import itertools
 import json
 import math
-import os
 import random
 import re
 import struct
@@ -162,19 +161,6 @@ class Perf(InputCase):
     def test_a_stray_line_is_no_sample(self):
         text = (FORMATS / "perf.txt").read_text() + "Warning: lost 3 chunks\n"
         self.refused("-top", self.save(text), saying="Warning: lost")
-
-    def test_perf_data_goes_through_perf(self):
-        # This stand-in for perf prints what follows the file's first line.
-        self.save('#!/bin/sh\n[ "$1" = script ] && sed 1d </dev/stdin | grep .\n', "perf")
-        os.chmod("perf", 0o755)
-        env = {"PATH": f"{self.folder}:{self.env['PATH']}"}
-        data = b"PERFILE2\n" + (FORMATS / "perf.txt").read_bytes()
-        want = self.text("-top", FORMATS / "perf.txt")
-        self.assertEqual(self.text("-top", self.save(data), env=env), want)
-        self.assertEqual(self.text("-top", "-", stdin=gzip.compress(data), env=env), want)
-        self.assertEqual(sorted(os.listdir()), ["input", "perf"])
-        self.refused("-top", self.save(b"PERFILE2\n"), env=env, saying="perf failed")
-        self.refused("-top", "input", env={"PATH": "/nonexistent"}, saying="linux-perf")
 
 
 class Legacy(InputCase):

@@ -10,6 +10,8 @@
 /* How much of an input, at most, is there to recognise it by. */
 enum { FORMAT_HEAD_SIZE = 64 << 10 };
 
+struct input_options;
+
 struct format {
     const char *name; /* as -input_format takes it */
     bool (*recognizes)(struct str head);
@@ -19,6 +21,9 @@ struct format {
      * all, recognised or not. See builder_cut_short() for an input that ends too soon.
      */
     bool (*read)(struct stream *stream, struct builder *builder, struct error *err);
+    /* In place of `read`, for a format that needs more than its bytes. */
+    bool (*read_with_options)(struct stream *stream, const struct input_options *options,
+                              struct builder *builder, struct error *err);
 };
 
 extern const struct format contention_format;

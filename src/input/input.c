@@ -38,8 +38,9 @@ static bool read_as(const struct format *format, struct stream *stream,
     AUTO_BUILDER struct builder builder;
     builder_init(&builder);
     builder.keeps_times = options.keep_times;
-    return format->read(stream, &builder, err) && !stream->failed &&
-           builder_finish(&builder, profile, err);
+    const bool ok = format->read ? format->read(stream, &builder, err)
+                                 : format->read_with_options(stream, &options, &builder, err);
+    return ok && !stream->failed && builder_finish(&builder, profile, err);
 }
 
 static bool read_any(struct stream *stream, struct input_options options, struct profile *profile,
@@ -88,5 +89,6 @@ bool input_read_file(const char *path, struct input_options options, struct prof
     struct stat status;
     options.large =
         fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size >= LARGE_FILE_SIZE;
+    options.path = path;
     return input_read(source_from_fd(fd), options, profile, err);
 }

@@ -1,12 +1,11 @@
 #include "load/fleet.h"
 
 #include <pthread.h>
-#include <time.h>
 
 #include "util/os/parallel.h"
 #include "util/task.h"
 
-enum { PROGRESS_AFTER_MS = 1000, PROGRESS_EVERY_MS = 100, WAITING_PER_WORKER = 2 };
+enum { WAITING_PER_WORKER = 2 };
 
 /* An input that has been read, and waits for its turn. */
 struct arrival {
@@ -26,25 +25,8 @@ struct loading {
     pthread_cond_t advanced;
     size_t accepted, skipped;
     bool accepting, failed;
-    int64_t next_progress_ms;
-    bool progress_shown;
+    struct progress progress;
 };
-
-static int64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-static void update_progress(struct loading *l)
-{
-    if (now_ms() < l->next_progress_ms)
-        return;
-    progress_show("Read %zu of %zu profiles", l->accepted, l->fleet->count);
-    l->progress_shown = true;
-    l->next_progress_ms = now_ms() + PROGRESS_EVERY_MS;
-}
 
 static void arrival_deinit(struct arrival *arrival)
 {
@@ -77,7 +59,8 @@ static void accept_arrivals(struct loading *l)
         }
         l->accepting = next->present = false;
         l->accepted++;
-        update_progress(l);
+        if (l->fleet->count > 1 && progress_is_due(&l->progress))
+            progress_show("Read %zu of %zu profiles", l->accepted, l->fleet->count);
         pthread_cond_broadcast(&l->advanced);
     }
 }
@@ -117,12 +100,11 @@ bool fleet_load(const struct fleet *fleet, struct error *err)
         .err = err,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .advanced = PTHREAD_COND_INITIALIZER,
-        .next_progress_ms = count > 1 ? now_ms() + PROGRESS_AFTER_MS : INT64_MAX,
+        .progress = progress_begin(),
     };
     l.window = mem_zeroed(l.window_size, sizeof *l.window);
     parallel_for(count, 1, workers, load_one, &l);
-    if (l.progress_shown)
-        progress_clear();
+    progress_end(&l.progress);
     for (size_t i = 0; i < l.window_size; i++)
         arrival_deinit(&l.window[i]);
     free(l.window);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "input/input.h"
+#include "input/perf/data.h"
 #include "input/stream/lines.h"
 #include "load/fleet.h"
 #include "util/os/infile.h"
@@ -60,6 +61,11 @@ static bool is_earlier_output(struct planned_output output, const struct stat *f
 
 static bool expand_directory(struct walk *walk, const char *directory, struct error *err)
 {
+    char *recording = perf_folder_recording(directory);
+    if (recording) {
+        vec_push(walk->names, recording);
+        return true;
+    }
     struct dirent **entries;
     const int count = scandir(directory, &entries, is_visible, by_name);
     if (count < 0)

@@ -6,6 +6,7 @@
 #include "load/fetch.h"
 #include "load/fleet.h"
 #include "profile/merge.h"
+#include "symbols/call_frames.h"
 #include "util/os/infile.h"
 #include "util/task.h"
 #include "util/url.h"
@@ -97,17 +98,20 @@ static bool read_run(const struct reader *reader, const struct run *run, struct 
                      struct error *err)
 {
     const bool remote = !run->is_file && is_remote(run->source);
+    struct symbol_options symbols = reader->symbols;
+    symbols.written = run->modified;
+    const struct unwind_source rules = call_frames_source(&symbols);
+    struct input_options how = reader->how;
+    how.unwind_rules = &rules;
     struct task reading = {0};
     task_enter(&reading);
-    const bool ok = remote ? fetch_profile(run->source, reader->plan, reader->how, &reader->symbols,
-                                           profile, err)
-                           : input_read_file(run->source, reader->how, profile, err);
+    const bool ok =
+        remote ? fetch_profile(run->source, reader->plan, how, &reader->symbols, profile, err)
+               : input_read_file(run->source, how, profile, err);
     task_leave(&reading);
     if (ok)
         warnings_repeat(&reading.warnings, run->name);
     string_list_deinit(&reading.warnings);
-    struct symbol_options symbols = reader->symbols;
-    symbols.written = run->modified;
     return (ok && (remote || symbols_locate(profile, &symbols, err))) ||
            fail_within(err, "%s", run->name);
 }

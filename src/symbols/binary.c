@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "symbols/debug_info.h"
+#include "symbols/plt.h"
 #include "symbols/replaced.h"
 #include "symbols/search.h"
 
@@ -36,16 +37,20 @@ static bool open_files(struct binary *binary, const char *path, const char *buil
                        enum binary_need need, struct error *err)
 {
     struct elf_file *file = open_recorded(path, build_id, err);
+    if (!file)
+        file = search_perf_cache(build_id);
+    if (!file && strcmp(path, VDSO_NAME) == 0)
+        file = search_own_vdso(build_id);
     if (file && file->build_id)
         build_id = file->build_id;
-    if (need == NEED_CODE && file && elf_file_is_debug_only(file)) {
+    if (need != NEED_NAMES && file && elf_file_is_debug_only(file)) {
         error_set(err, "%s has only debug information, and no code", path);
         binary->debug = file;
         file = NULL;
     }
     if (!file)
-        file = need == NEED_CODE ? search_debuginfod(build_id, DEBUGINFOD_CODE)
-                                 : find_debug_file(NULL, build_id);
+        file = need != NEED_NAMES ? search_debuginfod(build_id, DEBUGINFOD_CODE)
+                                  : find_debug_file(NULL, build_id);
     binary->file = file;
     if (file && !binary->debug && !elf_file_has_dwarf(file))
         binary->debug = find_debug_file(file, build_id);
@@ -114,6 +119,8 @@ bool binary_init(struct binary *binary, const struct profile *profile,
     if (!open_files(binary, profile_string(profile, mapping->file).ptr,
                     profile_string(profile, mapping->build_id).ptr, need, err))
         return false;
+    if (need == NEED_CALL_FRAMES)
+        return true;
     go_table_init(&binary->go, binary->file);
     read_symbols(binary);
     return true;
@@ -203,11 +210,16 @@ static bool outranks_dwarf(const struct symbol *symbol)
 
 static void name_from_symbols(const struct binary *binary, struct frame_table *table)
 {
+    AUTO_OUT struct out stub = {0};
     for (size_t i = 0; i < table->addresses.len; i++) {
         const struct symbol *symbol = binary_symbol_at(binary, table->addresses.items[i]);
         struct span *stack = &table->stacks[i];
         if (symbol && !stack->count)
             frame_table_add(table, i, (struct frame){0});
+        out_clear(&stub);
+        if (!stack->count && plt_name(binary, table->addresses.items[i], &stub))
+            frame_table_add(table, i,
+                            (struct frame){pool_intern(&table->strings, out_contents(&stub))});
         if (!stack->count)
             continue;
         struct frame *outermost = &table->frames.items[stack->first + stack->count - 1];

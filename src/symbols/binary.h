@@ -15,7 +15,8 @@ struct binary {
 
 #define AUTO_BINARY CLEANUP(binary_deinit)
 
-enum binary_need { NEED_NAMES, NEED_CODE };
+/* For its call frames, a binary needs its code but no symbols. */
+enum binary_need { NEED_NAMES, NEED_CODE, NEED_CALL_FRAMES };
 
 /* Refuses a file of another build. The error names the file. Call binary_deinit() even then. */
 MUST_CHECK bool binary_init(struct binary *binary, const struct profile *profile,

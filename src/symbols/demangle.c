@@ -54,7 +54,10 @@ static bool demangle_versioned(struct str name, enum demangling style, struct ou
     /* A versioned symbol ends like "@@GLIBCXX_3.4". */
     AUTO_FREE char *symbol = str_dup(str_take(name, strcspn(name.ptr, "@")));
     out_clear(out);
-    return demangle_symbol(symbol, style, out) && out->len;
+    if (!demangle_symbol(symbol, style, out) || !out->len)
+        return false;
+    out_puts(out, str_ends_with(name, STR(PLT_SUFFIX)) ? PLT_SUFFIX : "");
+    return true;
 }
 
 struct str demangle(struct str name, enum demangling style, struct out *scratch)

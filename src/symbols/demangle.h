@@ -4,6 +4,9 @@
 #include "profile/profile.h"
 #include "util/out.h"
 
+/* Ends the name of the stub through which a function in a library is called. */
+#define PLT_SUFFIX "@plt"
+
 enum demangling {
     DEMANGLE_SIMPLE,    /* without parameters, template arguments or return type */
     DEMANGLE_TEMPLATES, /* with template arguments */

@@ -68,6 +68,15 @@ static void replace_contents(struct elf_file *file, Elf_Scn *scn, char *bytes, s
     libelf.gelf_update_shdr(scn, &header);
 }
 
+static void hide(Elf_Scn *scn)
+{
+    GElf_Shdr header;
+    if (!libelf.gelf_getshdr(scn, &header))
+        return;
+    header.sh_type = SHT_NOBITS;
+    libelf.gelf_update_shdr(scn, &header);
+}
+
 /* Leaves all but zlib to libelf. False if the section cannot be inflated. */
 static bool plan_inflation(const struct elf_file *file, Elf_Scn *scn, const struct section *section,
                            inflation_vec *plan)
@@ -135,8 +144,7 @@ bool dwarf_sections_prepare(struct elf_file *file, struct error *err)
             !libelf.gelf_getshdr(scn, &header))
             continue;
         if (is_unneeded(section->name)) {
-            header.sh_type = SHT_NOBITS;
-            libelf.gelf_update_shdr(scn, &header);
+            hide(scn);
         } else if (header.sh_flags & SHF_COMPRESSED && !plan_inflation(file, scn, section, &plan)) {
             damaged = section->name;
         }
@@ -155,4 +163,20 @@ bool dwarf_sections_prepare(struct elf_file *file, struct error *err)
     if (lines)
         move_discarded_lines(file, lines);
     return true;
+}
+
+bool dwarf_sections_keep_frames(struct elf_file *file)
+{
+    struct error ignored;
+    bool found = false;
+    for (size_t i = 0; i < file->sections.len && libelf_load(&ignored); i++) {
+        struct str name = str_of(file->sections.items[i].name);
+        if (!str_consume(&name, STR(".debug_")) && !str_consume(&name, STR(".zdebug_")))
+            continue;
+        if (str_is(name, "frame"))
+            found = true;
+        else
+            hide(libelf.elf_getscn(file->elf, i));
+    }
+    return found;
 }

@@ -9,3 +9,5 @@ MUST_CHECK bool dwarf_sections_prepare(struct elf_file *file, struct error *err)
 struct Elf_Scn;
 /* Makes libelf give out `bytes` as a section's contents. They must outlive its file. */
 bool dwarf_section_point_at(struct Elf_Scn *scn, struct str bytes);
+/* Hides all debug sections but .debug_frame, so that libdw inflates no other. False without one. */
+bool dwarf_sections_keep_frames(struct elf_file *file);

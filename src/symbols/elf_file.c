@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "util/os/dynlib.h"
-#include "util/out.h"
 
 /* clang-format off */
 #define LIBELF_FUNCTIONS(F)                                                                        \
@@ -33,14 +32,6 @@ static bool holds(const struct elf_file *file, uint64_t offset, uint64_t size)
     return offset <= file->bytes.len && size <= file->bytes.len - offset;
 }
 
-static char *to_hex(const uint8_t *bytes, size_t size)
-{
-    AUTO_OUT struct out hex = {0};
-    for (size_t i = 0; i < size; i++)
-        out_hex(&hex, bytes[i], 2);
-    return str_dup(out_contents(&hex));
-}
-
 static void read_notes(struct elf_file *file, Elf_Data *data)
 {
     GElf_Nhdr note;
@@ -53,7 +44,7 @@ static void read_notes(struct elf_file *file, Elf_Data *data)
         else if (note.n_type == NOTE_GO_BUILD_ID && str_starts_with(owner, STR("Go\0")))
             id = &file->go_build_id;
         if (id && !*id && note.n_descsz)
-            *id = to_hex((const uint8_t *)data->d_buf + body_at, note.n_descsz);
+            *id = str_to_hex((struct str){(const char *)data->d_buf + body_at, note.n_descsz});
     }
 }
 

@@ -1,7 +1,9 @@
 #include "symbols/resolve.h"
 
+#include "profile/jit_names.h"
 #include "symbols/binary.h"
 #include "symbols/call_sites.h"
+#include "symbols/lists/lists.h"
 #include "symbols/search.h"
 #include "util/path.h"
 #include "util/task.h"
@@ -23,10 +25,12 @@ struct use {
 typedef VEC(struct use) use_vec;
 typedef VEC(uint64_t) address_vec;
 
-/* Memory that no file backs. A kernel has such a name too, but its image can be found. */
-static bool is_fileless(struct str path)
+/* Memory that no file backs. The kernel's code has such names too, but its symbols can be found. */
+static bool is_fileless(const struct profile *p, const struct mapping *m)
 {
-    if (str_starts_with(path, STR("[kernel")))
+    const struct str path = profile_string(p, m->file);
+    if (str_starts_with(path, STR("[kernel")) || is_kernel_mapping(p, m) ||
+        (str_is(path, VDSO_NAME) && m->build_id))
         return false;
     return str_starts_with(path, STR("[")) || str_starts_with(path, STR("//anon")) ||
            str_starts_with(path_base(path), STR("linux-vdso")) ||
@@ -53,7 +57,7 @@ static void collect_wanted(struct resolver *r)
         if (likely(!is_wanted(r, location)))
             continue;
         const struct mapping *m = &p->mappings.items[location->mapping];
-        if (is_fileless(profile_string(p, m->file)))
+        if (is_fileless(p, m))
             continue;
         const uint32_t index = key_set_add(&r->binary_keys, key_of_pair(m->file, m->build_id));
         if (index >= r->binaries.len)
@@ -111,12 +115,16 @@ static void set_lines(struct resolver *r, struct location *location,
     }
 }
 
-/* Appends the binary's own address for each of the locations, and records its build ID. */
+/*
+ * Appends the binary's own address for each of the locations, and records its build ID. Without a
+ * binary, addresses count from the start of their mapping.
+ */
 static void add_addresses(const struct use *use, const struct binary *binary,
                           address_vec *addresses)
 {
     struct profile *p = use->resolver->profile;
-    const string_id build_id = pool_intern(&p->strings, str_of(binary->file->build_id));
+    const string_id build_id =
+        binary ? pool_intern(&p->strings, str_of(binary->file->build_id)) : 0;
     uint32_t mapping = NO_INDEX;
     uint64_t bias = 0;
     vec_for_each (index, &use->wanted->locations) {
@@ -124,7 +132,7 @@ static void add_addresses(const struct use *use, const struct binary *binary,
         if (location->mapping != mapping) {
             mapping = location->mapping;
             struct mapping *m = &p->mappings.items[mapping];
-            bias = binary_bias(binary, m);
+            bias = binary ? binary_bias(binary, m) : m->start;
             m->build_id = m->build_id ? m->build_id : build_id;
         }
         vec_push(addresses, location->address - bias);
@@ -139,6 +147,41 @@ static void note_problem(const struct use *use, const struct error *err)
         warning("%s", err->message);
 }
 
+static void apply_frames(const use_vec *uses, const struct frame_table *table,
+                         const uint64_t *address)
+{
+    vec_for_each (use, uses)
+        if (use->wanted->opened)
+            vec_for_each (index, &use->wanted->locations)
+                set_lines(use->resolver, &use->resolver->profile->locations.items[*index], table,
+                          frame_table_find(table, *address++));
+}
+
+/* Names generated code, or a kernel that has no image here. False for any other mapping. */
+static bool resolve_from_list(const use_vec *uses)
+{
+    const struct profile *p = uses->items->resolver->profile;
+    const struct mapping *mapping = &p->mappings.items[uses->items->wanted->mapping];
+    const struct str path = profile_string(p, mapping->file);
+    if (!is_jit_map(path) && !is_kernel_mapping(p, mapping))
+        return false;
+    AUTO_VEC address_vec addresses = {0};
+    vec_for_each (use, uses)
+        add_addresses(use, NULL, &addresses);
+    if (!addresses.len)
+        return true;
+    AUTO_FRAME_TABLE struct frame_table table;
+    frame_table_init(&table, addresses.items, addresses.len);
+    struct error err;
+    const bool found = is_jit_map(path) ? jit_map_find_frames(path.ptr, &table, &err)
+                                        : kernel_find_frames(p, mapping, &table, &err);
+    vec_for_each (use, uses)
+        if (!(use->wanted->opened = found))
+            note_problem(use, &err);
+    apply_frames(uses, &table, addresses.items);
+    return true;
+}
+
 /* Reads one binary for all of its uses. */
 static void resolve_binary(const use_vec *uses, const struct symbol_mode *mode)
 {
@@ -147,6 +190,8 @@ static void resolve_binary(const use_vec *uses, const struct symbol_mode *mode)
     AUTO_BINARY struct binary binary;
     const bool opened = binary_init(
         &binary, first, &first->mappings.items[uses->items->wanted->mapping], NEED_NAMES, &err);
+    if (!opened && resolve_from_list(uses))
+        return;
     AUTO_VEC address_vec addresses = {0};
     vec_for_each (use, uses) {
         use->wanted->opened =
@@ -163,16 +208,10 @@ static void resolve_binary(const use_vec *uses, const struct symbol_mode *mode)
     frame_table_init(&table, addresses.items, addresses.len);
     table.style = mode->demangling;
     const bool whole = binary_find_frames(&binary, &table, mode->fast, &err);
-    const uint64_t *address = addresses.items;
-    vec_for_each (use, uses) {
-        if (!use->wanted->opened)
-            continue;
-        vec_for_each (index, &use->wanted->locations)
-            set_lines(use->resolver, &use->resolver->profile->locations.items[*index], &table,
-                      frame_table_find(&table, *address++));
-        if (!whole)
+    apply_frames(uses, &table, addresses.items);
+    vec_for_each (use, uses)
+        if (use->wanted->opened && !whole)
             note_problem(use, &err);
-    }
 }
 
 static void resolve_binaries(struct resolver *resolvers, size_t count,

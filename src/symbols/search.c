@@ -28,7 +28,7 @@ debuginfod_finder debuginfod_find_debuginfo, debuginfod_find_executable;
 DYNLIB(debuginfod, "libdebuginfod.so.1", "libdebuginfod1", DEBUGINFOD_FUNCTIONS);
 
 /* perf pads a short ID with zeros. */
-static bool same_id(const char *own, const char *recorded)
+bool build_id_equal(const char *own, const char *recorded)
 {
     if (!own || strncasecmp(own, recorded, strlen(own)) != 0)
         return false;
@@ -39,7 +39,7 @@ static bool same_id(const char *own, const char *recorded)
 bool build_id_matches(const struct elf_file *file, const char *build_id)
 {
     /* Some agents record Go's own ID, in hex. */
-    return same_id(file->build_id, build_id) || same_id(file->go_build_id, build_id);
+    return build_id_equal(file->build_id, build_id) || build_id_equal(file->go_build_id, build_id);
 }
 
 bool build_id_check(const struct elf_file *file, const char *build_id, struct error *err)
@@ -123,6 +123,29 @@ struct elf_file *search_binary(const string_list *folders, struct str path, cons
     return NULL;
 }
 
+char *perf_cache_path(const char *build_id, const char *suffix)
+{
+    const char *home = getenv("HOME");
+    return home && is_fit_for_path(build_id)
+               ? mem_printf("%s/.debug/.build-id/%.2s/%s%s", home, build_id, build_id + 2, suffix)
+               : NULL;
+}
+
+struct elf_file *search_perf_cache(const char *build_id)
+{
+    /* Older versions of perf link the ID to the file itself. */
+    static const char *const suffixes[] = {"/elf", "/vdso", ""};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        AUTO_FREE char *path = perf_cache_path(build_id, suffixes[i]);
+        struct error ignored;
+        struct elf_file *file = path ? elf_file_create(path, &ignored) : NULL;
+        if (file && build_id_matches(file, build_id))
+            return file;
+        elf_file_destroy(&file);
+    }
+    return NULL;
+}
+
 /* .gnu_debuglink holds the debug file's name and, in its last four bytes, its CRC. */
 static bool belongs_to(const struct elf_file *debug, const char *build_id, struct str link)
 {
@@ -157,6 +180,9 @@ struct elf_file *search_debug_file(const struct elf_file *binary, const char *bu
                      mem_printf("%s/.build-id/%.2s/%s.debug", *folder, build_id, build_id + 2));
             vec_push(&paths, mem_printf("%s/%.2s/%s.debug", *folder, build_id, build_id + 2));
         }
+        char *cached = perf_cache_path(build_id, "/debug");
+        if (cached)
+            vec_push(&paths, cached);
     }
     const struct str link = binary ? elf_file_section(binary, ".gnu_debuglink").bytes : STR("");
     if (link.len)

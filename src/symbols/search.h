@@ -12,6 +12,15 @@ struct elf_file *search_binary(const string_list *folders, struct str path, cons
 /* The separate debug file of this build or of `binary`, which may be NULL. */
 struct elf_file *search_debug_file(const struct elf_file *binary, const char *build_id);
 
+/* Where perf's cache, ~/.debug, has a file of this build; or NULL. The caller frees the path. */
+char *perf_cache_path(const char *build_id, const char *suffix);
+/* The copy of a binary, or of the vDSO, that perf took when it recorded. */
+struct elf_file *search_perf_cache(const char *build_id);
+
+#define VDSO_NAME "[vdso]"
+/* The running kernel's vDSO, if it is of this build. */
+struct elf_file *search_own_vdso(const char *build_id);
+
 enum debuginfod_part { DEBUGINFOD_CODE, DEBUGINFOD_DEBUG };
 /* Asks the servers in $DEBUGINFOD_URLS, if the user has set it. */
 struct elf_file *search_debuginfod(const char *build_id, enum debuginfod_part part);
@@ -21,3 +30,4 @@ MUST_CHECK bool build_id_check(const struct elf_file *file, const char *build_id
                                struct error *err);
 /* Whether the file has this build ID. */
 bool build_id_matches(const struct elf_file *file, const char *build_id);
+bool build_id_equal(const char *own, const char *recorded);

@@ -1,6 +1,7 @@
 /* The line that tells the user which binaries are missing, how much that matters, and the cure. */
 #include "profile/quantity.h"
 #include "symbols/resolve.h"
+#include "symbols/search.h"
 #include "util/out.h"
 #include "util/path.h"
 #include "util/task.h"
@@ -73,6 +74,9 @@ bool report_unnamed(const struct profile *p, const struct wanted_binary *binarie
     bool any = false;
     for (uint32_t i = 0; i < count; i++) {
         vec_push(&shares, (struct share){&binaries[i]});
+        /* The vDSO names only its entry points, and there is no cure for that. */
+        if (str_is(profile_string(p, p->mappings.items[binaries[i].mapping].file), VDSO_NAME))
+            continue;
         vec_for_each (index, &binaries[i].locations) {
             if (location_lacks_name(p, &p->locations.items[*index])) {
                 owners[*index] = i;

@@ -24,6 +24,14 @@ char *str_dup(struct str s)
     return copy;
 }
 
+char *str_to_hex(struct str bytes)
+{
+    char *const hex = mem_zeroed(bytes.len + 1, 2);
+    for (size_t i = 0; i < 2 * bytes.len; i++)
+        hex[i] = "0123456789abcdef"[(uint8_t)bytes.ptr[i / 2] >> (i % 2 ? 0 : 4) & 0xf];
+    return hex;
+}
+
 bool str_cut(struct str s, char separator, struct str *before, struct str *after)
 {
     const char *at = memchr(s.ptr, separator, s.len);

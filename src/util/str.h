@@ -79,6 +79,8 @@ int str_compare(struct str a, struct str b);
 struct str str_trim(struct str s);
 /* A NUL-terminated copy, which the caller frees. */
 char *str_dup(struct str s);
+/* Two hexadecimal digits for each byte. The caller frees the text. */
+char *str_to_hex(struct str bytes);
 
 /* Splits at the first `separator`. Without one, `before` is all of `s` and the result is false. */
 bool str_cut(struct str s, char separator, struct str *before, struct str *after);

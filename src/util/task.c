@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
+#include <time.h>
 
 #include "util/out.h"
 
 enum {
+    PROGRESS_AFTER_MS = 1000,
+    PROGRESS_EVERY_MS = 100,
     CANCEL_POLL_MS = 50,
     MAX_CHECKED_WARNINGS = 256, /* past this, repeats are not looked for, so time stays linear */
 };
@@ -96,6 +99,33 @@ void progress_show(const char *format, ...)
 void progress_clear(void)
 {
     deliver(front_end(), MESSAGE_PROGRESS, "");
+}
+
+static int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+struct progress progress_begin(void)
+{
+    return (struct progress){now_ms() + PROGRESS_AFTER_MS};
+}
+
+bool progress_is_due(struct progress *progress)
+{
+    const int64_t now = now_ms();
+    if (now < progress->next_ms)
+        return false;
+    *progress = (struct progress){now + PROGRESS_EVERY_MS, true};
+    return true;
+}
+
+void progress_end(const struct progress *progress)
+{
+    if (progress->was_shown)
+        progress_clear();
 }
 
 bool task_cancelled(void)

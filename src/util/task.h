@@ -44,6 +44,17 @@ void tell(const char *format, ...) PRINTF_LIKE(1);
 void progress_show(const char *format, ...) PRINTF_LIKE(1);
 void progress_clear(void);
 
+/* Paces the progress of long work: it is shown after a second, and then ten times a second. */
+struct progress {
+    int64_t next_ms;
+    bool was_shown;
+};
+
+struct progress progress_begin(void);
+/* Whether to call progress_show() now. One thread at a time may ask. */
+bool progress_is_due(struct progress *progress);
+void progress_end(const struct progress *progress);
+
 /*
  * Whether this task or one around it has been cancelled. A long loop may then stop early, leaving
  * a result that is safe to use and to free but wrong. Whoever would hand that result to the user

@@ -10,26 +10,18 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* perf.data, even inside a compressed frame, would start perf. */
-static bool is_perf_data(struct str bytes)
-{
-    struct error err;
-    AUTO_STREAM struct stream stream;
-    stream_init(&stream, source_from_memory(bytes));
-    return input_unwrap(&stream, false, &err) && perf_data_format.recognizes(format_head(&stream));
-}
-
 static bool read_input(struct str bytes, struct profile *profile)
 {
     const char *name = getenv("FUZZ_FORMAT");
     struct error err;
     const struct format *format = name && *name ? format_find(name, &err) : NULL;
-    if (name && *name && (!format || format == &perf_data_format)) {
+    if (name && *name && !format) {
         fprintf(stderr, "FUZZ_FORMAT: cannot fuzz '%s'\n", name);
         exit(EXIT_ERROR);
     }
-    return (format || !is_perf_data(bytes)) &&
-           input_read(source_from_memory(bytes), (struct input_options){.format = format}, profile,
+    /* Some kinds of perf.data would start perf. */
+    setenv("PATH", "/nonexistent", true);
+    return input_read(source_from_memory(bytes), (struct input_options){.format = format}, profile,
                       &err);
 }
 

@@ -165,13 +165,9 @@ static void number_mappings(struct profile *profile)
         profile->mappings.items[i].id = i + 1;
 }
 
-void mappings_choose_main(struct profile *profile)
+void mappings_make_main(struct profile *profile, uint32_t main)
 {
     struct mapping *mappings = profile->mappings.items;
-    uint32_t main = 0;
-    while (main < profile->mappings.len &&
-           !may_be_program(profile_string(profile, mappings[main].file)))
-        main++;
     if (main < profile->mappings.len) {
         const struct mapping first = mappings[0];
         mappings[0] = mappings[main];
@@ -181,6 +177,15 @@ void mappings_choose_main(struct profile *profile)
                 location->mapping = main - location->mapping;
     }
     number_mappings(profile);
+}
+
+void mappings_choose_main(struct profile *profile)
+{
+    uint32_t main = 0;
+    while (main < profile->mappings.len &&
+           !may_be_program(profile_string(profile, profile->mappings.items[main].file)))
+        main++;
+    mappings_make_main(profile, main);
 }
 
 static void extend_to_file_start(struct mapping *mapping)

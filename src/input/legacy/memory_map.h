@@ -9,6 +9,8 @@ bool memory_map_starts(struct str line);
 /* Appends the executable mappings in the remaining lines, ignoring lines that hold none. */
 void memory_map_read(struct lines *lines, struct builder *builder);
 
+/* Moves this mapping to the front, if there is one, and gives all their ids. */
+void mappings_make_main(struct profile *profile, uint32_t main);
 /* Moves the first mapping that is no library to the front. */
 void mappings_choose_main(struct profile *profile);
 /* Gives each location with an address a mapping, adding a catch-all one if need be. */

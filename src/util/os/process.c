@@ -33,6 +33,8 @@ bool process_start(const struct command *command, pid_t *pid, struct error *err)
         posix_spawn_file_actions_adddup2(&actions, command->input, STDIN_FILENO);
     if (command->output)
         posix_spawn_file_actions_adddup2(&actions, command->output, STDOUT_FILENO);
+    if (command->errors)
+        posix_spawn_file_actions_adddup2(&actions, command->errors, STDERR_FILENO);
     if (command->quiet)
         posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
 

@@ -9,6 +9,7 @@ struct command {
     const char *const *argv; /* ends with NULL; argv[0] is looked up in $PATH */
     const char *package;     /* what to install if the program is missing, or NULL */
     int input, output;       /* descriptors for its standard input and output; 0 keeps ours */
+    int errors;              /* the same for its standard error */
     bool quiet;              /* discard its standard error */
 };
 

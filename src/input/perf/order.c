@@ -1,0 +1,218 @@
+#include "input/perf/order.h"
+
+enum {
+    BATCH_SIZE = 2 << 20,
+    /*
+     * With --threads, and from some other tools, the rounds are not marked. They are then taken to
+     * be of this size, which is more than the buffers that are emptied in one would hold.
+     */
+    LARGEST_ROUND = 1 << 30,
+    LARGEST_ROUND_OF_ALL_THREADS = 64 << 20,
+    SMALLEST_ROUND = 4 << 20,
+};
+
+static void free_copies(timed_record_vec *records)
+{
+    vec_for_each (record, records)
+        if (record->is_copy)
+            free((char *)record->bytes);
+    records->len = 0;
+}
+
+void order_deinit(struct order *o)
+{
+    free_copies(&o->waiting);
+    free_copies(&o->batch);
+    vec_deinit(&o->waiting);
+    vec_deinit(&o->batch);
+    vec_for_each (lane, &o->lanes)
+        lane_deinit(&lane->lane);
+    vec_deinit(&o->lanes);
+}
+
+static bool fail_in_lane(size_t lane, struct error *err)
+{
+    return lane && fail_within(err, "data.%zu", lane - 1);
+}
+
+bool order_reject(const struct timed_record *record, const char *fault, struct error *err)
+{
+    error_set(err, "the record at offset %ju is damaged: %s", (uintmax_t)record->offset, fault);
+    return fail_in_lane(record->lane, err);
+}
+
+/* perf sees to it that all events have their id in the same place. */
+static const char *stamp_sample(const struct perf_recording *r, struct str body,
+                                struct timed_record *sample)
+{
+    const struct perf_event *event = r->events.items;
+    sample->event = 0;
+    if (r->events.len > 1 && event->id_at != NOT_RECORDED) {
+        const uint64_t id = take_u64(&(struct cursor){str_drop(body, event->id_at)});
+        if (id && (sample->event = recording_find_event(r, id)) == NO_INDEX)
+            return "it is a sample of no event in the header";
+        event += sample->event;
+    }
+    if (event->time_at != NOT_RECORDED)
+        sample->time = take_u64(&(struct cursor){str_drop(body, event->time_at)});
+    return NULL;
+}
+
+static void stamp_change(const struct perf_recording *r, struct str body,
+                         struct timed_record *change)
+{
+    const struct perf_event *event = r->events.items;
+    if (event->fields & SAMPLE_IDENTIFIER && body.len >= sizeof(uint64_t)) {
+        const uint32_t found = recording_find_event(r, load_le64(str_end(body) - sizeof(uint64_t)));
+        event += found == NO_INDEX ? 0 : found;
+    }
+    const size_t from_end = size_of_words(
+        event->fields, SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_IDENTIFIER);
+    if (event->flags & EVENT_STAMPS_ALL && event->fields & SAMPLE_TIME && from_end <= body.len)
+        change->time = load_le64(str_end(body) - from_end);
+}
+
+/* A record without a time stays behind those that were read before it. */
+static bool enqueue(struct order *o, struct timed_lane *lane, const char *bytes, struct error *err)
+{
+    const struct record record = record_at(bytes);
+    struct timed_record timed = {.time = lane->latest,
+                                 .bytes = bytes,
+                                 .offset = lane->lane.offset,
+                                 .event = NO_INDEX,
+                                 .lane = (uint16_t)(lane - o->lanes.items),
+                                 .is_copy = !lane->lane.is_lasting};
+    const char *fault = NULL;
+    if (likely(record.type == RECORD_SAMPLE))
+        fault = stamp_sample(o->recording, record.body, &timed);
+    else
+        stamp_change(o->recording, record.body, &timed);
+    if (unlikely(fault))
+        return order_reject(&timed, fault, err);
+    if (timed.is_copy)
+        timed.bytes = memcpy(mem_alloc(record_size(bytes), 1), bytes, record_size(bytes));
+    o->samples += record.type == RECORD_SAMPLE;
+    lane->latest = MAX(lane->latest, timed.time);
+    vec_push(&o->waiting, timed);
+    return true;
+}
+
+static void end_round(struct timed_lane *lane)
+{
+    lane->settled = lane->round_latest;
+    lane->round_latest = lane->latest;
+    lane->round_size = 0;
+}
+
+static bool take_in(struct order *o, struct timed_lane *lane, const char *bytes, struct error *err)
+{
+    const struct record record = record_at(bytes);
+    struct cursor c = {record.body};
+    switch (record.type) {
+    case RECORD_SAMPLE:
+    case RECORD_MMAP:
+    case RECORD_MMAP2:
+    case RECORD_COMM:
+    case RECORD_FORK:
+    case RECORD_KSYMBOL:
+        return enqueue(o, lane, bytes, err);
+    case RECORD_FINISHED_ROUND:
+        end_round(lane);
+        return true;
+    case RECORD_LOST:
+        take_u64(&c); /* id */
+        o->lost_records += take_u64(&c);
+        return true;
+    case RECORD_LOST_SAMPLES:
+        o->lost_samples += record.flags & LOST_BY_FILTER ? 0 : take_u64(&c);
+        return true;
+    case RECORD_THROTTLE:
+        o->throttles++;
+        return true;
+    default:
+        if (!recording_note(o->recording, record))
+            return order_reject(&(struct timed_record){.offset = lane->lane.offset},
+                                "it is too short for its fields", err);
+        return !o->recording->has_trace ||
+               fail(err, "this is a hardware trace that has lost the index that perf needs");
+    }
+}
+
+/* Reads whole rounds, until they are worth a batch. */
+static bool read_rounds(struct order *o, struct timed_lane *lane, struct error *err)
+{
+    const size_t largest_round =
+        o->lanes.len == 1
+            ? LARGEST_ROUND
+            : MAX(LARGEST_ROUND_OF_ALL_THREADS / o->lanes.len, (size_t)SMALLEST_ROUND);
+    for (size_t size = 0; size < BATCH_SIZE || lane->round_size;) {
+        const char *record;
+        if (!lane_next(&lane->lane, &record, err))
+            return fail_in_lane((size_t)(lane - o->lanes.items), err);
+        if (!record)
+            break;
+        size += record_size(record);
+        lane->round_size += record_size(record);
+        if (!take_in(o, lane, record, err))
+            return false;
+        if (lane->round_size > largest_round)
+            end_round(lane);
+    }
+    if (lane->lane.cut)
+        builder_cut_short(o->recording->builder, "it ends in the middle of a record, at offset %ju",
+                          (uintmax_t)lane->lane.offset);
+    return true;
+}
+
+/* The lane that holds the others back, or NULL if all have ended. */
+static struct timed_lane *slowest_lane(const struct order *o)
+{
+    struct timed_lane *slowest = NULL;
+    vec_for_each (lane, &o->lanes)
+        if (!lane->lane.ended && (!slowest || lane->settled < slowest->settled))
+            slowest = lane;
+    return slowest;
+}
+
+static void release_batch(struct order *o)
+{
+    free_copies(&o->batch);
+    AUTO_FREE uint64_t *needed = mem_alloc(o->lanes.len, sizeof *needed);
+    memset(needed, 0xff, o->lanes.len * sizeof *needed);
+    vec_for_each (record, &o->waiting)
+        needed[record->lane] = MIN(needed[record->lane], record->offset);
+    for (size_t i = 0; i < o->lanes.len; i++)
+        lane_release(&o->lanes.items[i].lane, needed[i]);
+}
+
+static int compare_times(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const struct timed_record *a = left, *b = right;
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->place, b->place);
+}
+
+bool order_next_batch(struct order *o, struct error *err)
+{
+    release_batch(o);
+    if (!read_rounds(o, slowest_lane(o), err))
+        return false;
+    const struct timed_lane *slowest = slowest_lane(o);
+    o->ended = !slowest;
+    const uint64_t settled = slowest ? slowest->settled : UINT64_MAX;
+    size_t kept = 0;
+    bool has_changes = false;
+    vec_for_each (record, &o->waiting) {
+        if (record->time > settled) {
+            o->waiting.items[kept++] = *record;
+            continue;
+        }
+        record->place = (uint32_t)o->batch.len;
+        has_changes |= record->event == NO_INDEX;
+        vec_push(&o->batch, *record);
+    }
+    o->waiting.len = kept;
+    if (has_changes)
+        vec_sort(&o->batch, compare_times, NULL);
+    return true;
+}
