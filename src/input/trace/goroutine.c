@@ -109,8 +109,8 @@ static inline const struct trace_stack *own_stack(struct goroutine *g, const str
                                                   struct ledger *ledger)
 {
     const struct trace_stack *stack = &c->tables->stacks.items[step->stack];
-    if (unlikely(g->lacks_name) && stack->root != NO_INDEX) {
-        ledger->scopes.items[g->root].function = stack->root;
+    if (unlikely(g->lacks_name) && stack->root) {
+        ledger->scopes.items[g->root].name = stack->root;
         /* A goroutine that is interrupted in a function without a frame loses that one's caller. */
         g->lacks_name = step_kind(step) == STEP_YIELD;
     }
@@ -138,20 +138,20 @@ static void review_tasks(struct goroutine *g, const struct replay_context *c, st
     update_scope(g, ledger);
 }
 
-static void enter_region(struct goroutine *g, const struct step *step,
-                         const struct replay_context *c, struct ledger *ledger, bool in_the_past)
+static struct scope region_of(const struct step *step, uint32_t parent,
+                              const struct replay_context *c)
 {
     const struct user_task *task = step->task ? user_tasks_find(c->tasks, step->task) : NULL;
-    struct scope region = {
-        g->regions, {c->tables->strings.items[step->text].id}, task ? task->lineage : 0};
-    if (!in_the_past) {
-        g->regions = ledger_scope(ledger, region.parent, region.region, region.lineage);
+    return (struct scope){parent, c->tables->strings.items[step->text].id, task ? task->lineage : 0};
+}
+
+static void enter_region(struct goroutine *g, const struct step *step,
+                         const struct replay_context *c, struct ledger *ledger)
+{
+    if (++g->depth > MAX_REGION_DEPTH)
         return;
-    }
-    /* All its time so far was in the region, so the scope that it was booked under becomes that. */
-    region.parent = ledger_private_scope(ledger, ledger->scopes.items[g->root].function);
-    ledger->scopes.items[g->root] = region;
-    g->root = g->regions = region.parent;
+    const struct scope region = region_of(step, g->regions, c);
+    g->regions = ledger_scope(ledger, region.parent, region.name, region.lineage);
 }
 
 static void leave_region(struct goroutine *g, const struct step *step,
@@ -161,8 +161,11 @@ static void leave_region(struct goroutine *g, const struct step *step,
         if (g->depth-- <= MAX_REGION_DEPTH)
             g->regions = ledger->scopes.items[g->regions].parent;
     } else if (g->older_regions_left) {
+        /* It entered this one before the trace, so its private scope turns into the region's. */
+        const uint32_t outside = ledger_private_scope(ledger, ledger->scopes.items[g->root].name);
+        ledger->scopes.items[g->root] = region_of(step, outside, c);
+        g->root = g->regions = outside;
         g->older_regions_left--;
-        enter_region(g, step, c, ledger, true);
     }
 }
 
@@ -173,8 +176,8 @@ static void annotate(struct goroutine *g, const struct step *step, const struct 
         begin_task(g, step->task, c);
     else if (step_kind(step) == STEP_REGION_END)
         leave_region(g, step, c, ledger);
-    else if (++g->depth <= MAX_REGION_DEPTH)
-        enter_region(g, step, c, ledger, false);
+    else
+        enter_region(g, step, c, ledger);
     update_scope(g, ledger);
 }
 
@@ -206,7 +209,7 @@ static void create(struct goroutine *g, const struct step *step, const struct re
 {
     const struct trace_stack *stack = &c->tables->stacks.items[step[1].stack];
     const enum go_status status = step_turn(step);
-    const uint32_t function = status == GO_SYSCALL ? c->callback_function : stack->root;
+    const string_id function = status == GO_SYSCALL ? c->callback_function : stack->root;
     begin_life(g, step_time(step), ledger_scope(ledger, NO_INDEX, function, 0), c);
     const string_id state = status == GO_WAITING ? c->coroutine : state_name(status, c);
     become(g, status, (struct activity){stack->id, state}, ledger);
@@ -218,7 +221,7 @@ static enum step_result restate(struct goroutine *g, const struct step *step,
 {
     const enum go_status status = step_turn(step);
     if (g->status == GO_ABSENT) {
-        begin_life(g, c->steps->begin, ledger_private_scope(ledger, NO_INDEX), c);
+        begin_life(g, c->steps->begin, ledger_private_scope(ledger, 0), c);
         g->lacks_name = true;
         g->has_run = status == GO_RUNNING;
         g->older_regions_left = MAX_REGION_DEPTH;
@@ -250,7 +253,7 @@ static void add_cpu_sample(struct goroutine *g, const struct step *step,
         activity.state = activity_of(g, ledger).state;
     if (g->status == GO_RUNNING)
         book_ended_tasks(g, time, ledger);
-    const uint32_t scope = g->generation ? g->scope : ledger_scope(ledger, NO_INDEX, NO_INDEX, 0);
+    const uint32_t scope = g->generation ? g->scope : ledger_scope(ledger, NO_INDEX, 0, 0);
     ledger_add(ledger, (struct entry){time, time, NANOS_PER_CPU_SAMPLE,
                                       ledger_account(ledger, activity, scope)});
 }

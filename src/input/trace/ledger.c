@@ -1,7 +1,5 @@
 #include "input/trace/ledger.h"
 
-#include "input/format.h"
-
 /* A stretch of time that is cut at whole milliseconds gets exactly its share of every entry. */
 enum { TIME_CELL = 1000000 };
 
@@ -14,22 +12,22 @@ void ledger_deinit(struct ledger *ledger)
     vec_deinit(&ledger->entries);
 }
 
-uint32_t ledger_scope(struct ledger *ledger, uint32_t parent, uint32_t name, uint32_t lineage)
+uint32_t ledger_scope(struct ledger *ledger, uint32_t parent, string_id name, uint32_t lineage)
 {
     const uint32_t hash = (uint32_t)hash_mix(key_of_pair(parent, name), lineage);
     const struct scope *const known = ledger->scopes.items;
     const uint32_t found = table_find(&ledger->scope_table, hash, i,
-                                      known[i].parent == parent && known[i].region == name &&
+                                      known[i].parent == parent && known[i].name == name &&
                                           known[i].lineage == lineage);
     if (likely(found != NO_INDEX))
         return found;
-    vec_push(&ledger->scopes, (struct scope){parent, {name}, lineage});
+    vec_push(&ledger->scopes, (struct scope){parent, name, lineage});
     return table_add(&ledger->scope_table, hash, ledger->scopes.len - 1);
 }
 
-uint32_t ledger_private_scope(struct ledger *ledger, uint32_t function)
+uint32_t ledger_private_scope(struct ledger *ledger, string_id function)
 {
-    vec_push(&ledger->scopes, (struct scope){NO_INDEX, {function}});
+    vec_push(&ledger->scopes, (struct scope){NO_INDEX, function});
     return (uint32_t)ledger->scopes.len - 1;
 }
 
@@ -82,20 +80,18 @@ static void add_label(struct sample_maker *m, string_id key, string_id text)
         vec_push(&m->labels, (struct label){.key = key, .text = text});
 }
 
-/* The outermost region and task come first. Returns the goroutine's function, or NO_INDEX. */
-static uint32_t add_scope_labels(struct sample_maker *m, const struct ledger *ledger,
+/* The outermost region and task come first. Returns the goroutine's function, or 0. */
+static string_id add_scope_labels(struct sample_maker *m, const struct ledger *ledger,
                                  const struct user_tasks *tasks, uint32_t index)
 {
     const struct scope *scope = &ledger->scopes.items[index];
     if (scope->parent == NO_INDEX) {
         add_label(m, m->goroutine_key,
-                  scope->function == NO_INDEX
-                      ? builder_string(m->builder, STR("unknown"))
-                      : m->builder->profile.functions.items[scope->function].name);
-        return scope->function;
+                  scope->name ? scope->name : builder_string(m->builder, STR("unknown")));
+        return scope->name;
     }
-    const uint32_t function = add_scope_labels(m, ledger, tasks, scope->parent);
-    add_label(m, m->region_key, scope->region);
+    const string_id function = add_scope_labels(m, ledger, tasks, scope->parent);
+    add_label(m, m->region_key, scope->name);
     const struct str lineage = pool_get(&tasks->lineages, scope->lineage);
     for (size_t at = lineage.len; at;) {
         string_id name;
@@ -105,19 +101,19 @@ static uint32_t add_scope_labels(struct sample_maker *m, const struct ledger *le
     return function;
 }
 
-static void push_bare_frame(struct sample_maker *m, uint32_t function)
+static void push_bare_frame(struct sample_maker *m, string_id name)
 {
-    const struct line line = {function};
+    const struct line line = {builder_function(m->builder, (struct function){.name = name})};
     vec_push(&m->stack, builder_location(m->builder, (struct location){0}, &line, 1));
 }
 
-/* All that is known then is the function that the goroutine started in, and no line of it. */
-static void describe_missing_stack(struct sample_maker *m, string_id state, uint32_t function)
+/* All that is known then is the function that the goroutine started in, and no place in it. */
+static void describe_missing_stack(struct sample_maker *m, string_id state, string_id function)
 {
     AUTO_FREE char *name =
         mem_printf("[%s, no stack]", profile_string(&m->builder->profile, state).ptr);
-    push_bare_frame(m, printed_function(m->builder, str_of(name), STR("")));
-    if (function != NO_INDEX)
+    push_bare_frame(m, builder_string(m->builder, str_of(name)));
+    if (function)
         push_bare_frame(m, function);
 }
 
@@ -143,7 +139,7 @@ void ledger_make_samples(const struct ledger *ledger, const struct tables *table
             continue;
         m.labels.len = m.stack.len = 0;
         add_label(&m, m.state_key, account->activity.state);
-        const uint32_t function = add_scope_labels(&m, ledger, tasks, account->scope);
+        const string_id function = add_scope_labels(&m, ledger, tasks, account->scope);
         const uint32_t labels = builder_label_set(b, m.labels.items, m.labels.len);
         tables_append_stack(tables, account->activity.stack, &m.stack);
         if (!m.stack.len)

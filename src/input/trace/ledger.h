@@ -9,10 +9,7 @@
  */
 struct scope {
     uint32_t parent; /* or NO_INDEX */
-    union {
-        uint32_t function; /* that the goroutine started in, or NO_INDEX */
-        string_id region;
-    };
+    string_id name; /* of the function that the goroutine started in, or of the region; or 0 */
     uint32_t lineage;
 };
 
@@ -51,13 +48,13 @@ struct ledger {
 void ledger_deinit(struct ledger *ledger);
 
 /* The index of a scope, which is shared with equal ones. */
-uint32_t ledger_scope(struct ledger *ledger, uint32_t parent, uint32_t name, uint32_t lineage);
+uint32_t ledger_scope(struct ledger *ledger, uint32_t parent, string_id name, uint32_t lineage);
 
 /*
  * A scope for one goroutine alone, which may be changed later. A trace says nothing of the past,
  * so the name and the regions of a goroutine that is older show only after it has spent some time.
  */
-uint32_t ledger_private_scope(struct ledger *ledger, uint32_t function);
+uint32_t ledger_private_scope(struct ledger *ledger, string_id function);
 
 /* The index of an account, which is opened if it is new. */
 uint32_t ledger_account(struct ledger *ledger, struct activity activity, uint32_t scope);

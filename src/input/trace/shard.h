@@ -25,4 +25,5 @@ struct shard {
 void shard_replay(struct shard *shard, size_t index, const struct replay_context *context);
 /* Books the time of the goroutines that outlive the trace. */
 void shard_finish(struct shard *shard, int64_t end);
+/* Leaves an empty one. */
 void shard_deinit(struct shard *shard);

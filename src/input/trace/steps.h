@@ -44,4 +44,5 @@ struct steps {
 /* Replaces the steps with those of the next generation, whose batches it reorders. */
 MUST_CHECK bool steps_decode(struct steps *steps, struct generation *generation,
                              struct tables *tables, unsigned workers, struct error *err);
+/* May be called again. */
 void steps_deinit(struct steps *steps);

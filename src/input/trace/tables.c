@@ -84,16 +84,11 @@ static enum trace_column column_of_reason(struct str reason)
     return str_is(reason, "network") ? NET : WALL;
 }
 
-static uint32_t function_at(const struct tables *t, uint32_t location)
-{
-    const struct profile *p = &t->builder->profile;
-    return p->lines.items[p->locations.items[location].lines.first].function;
-}
-
 static struct str name_at(const struct tables *t, uint32_t location)
 {
     const struct profile *p = &t->builder->profile;
-    return profile_string(p, p->functions.items[function_at(t, location)].name);
+    const struct line *line = &p->lines.items[p->locations.items[location].lines.first];
+    return profile_string(p, line_function(p, line)->name);
 }
 
 static uint32_t lasting_stack(struct tables *t, size_t skipped)
@@ -201,7 +196,7 @@ static bool resolve_stack(struct tables *t, const struct generation *g, struct t
     const struct str leaf = name_at(t, t->frames.items[0]);
     stack->id = lasting_stack(t, str_is(leaf, "runtime.traceLocker.GCMarkAssistStart"));
     if (t->frames.len < SUSPECT_DEPTH)
-        stack->root = function_at(t, vec_last(&t->frames));
+        stack->root = builder_string(t->builder, name_at(t, vec_last(&t->frames)));
     describe_parking(t, stack);
     return true;
 }
@@ -214,11 +209,9 @@ bool tables_resolve(struct tables *t, const struct generation *g, struct error *
             string->column = column_of_reason(string->text);
         }
     }
-    vec_for_each (stack, &t->stacks) {
-        stack->root = NO_INDEX;
-        if (stack != t->stacks.items && stack->used && !resolve_stack(t, g, stack, err))
+    for (size_t id = 1; id < t->stacks.len; id++)
+        if (t->stacks.items[id].used && !resolve_stack(t, g, &t->stacks.items[id], err))
             return false;
-    }
     return true;
 }
 

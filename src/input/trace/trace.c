@@ -126,9 +126,12 @@ static void make_profile(struct trace *t, struct builder *b)
     vec_push(&b->profile.mappings,
              (struct mapping){
                  .id = 1, .has_functions = true, .has_filenames = true, .has_line_numbers = true});
+    /* With times, the profile is large, so what it is made from is freed on the way. */
+    steps_deinit(&t->steps);
     for (struct shard *shard = t->shards; shard < t->shards + SHARDS; shard++) {
         shard_finish(shard, b->profile.duration_nanos);
         ledger_make_samples(&shard->ledger, &t->tables, &t->tasks);
+        shard_deinit(shard);
     }
     profile_renumber_locations(&b->profile);
 }
@@ -138,7 +141,7 @@ static void trace_init(struct trace *t, struct builder *b)
     tables_init(&t->tables, b);
     user_tasks_init(&t->tasks);
     t->context = (struct replay_context){&t->tables, &t->tasks, &t->steps};
-    t->context.callback_function = printed_function(b, STR("[call from C]"), STR(""));
+    t->context.callback_function = builder_string(b, STR("[call from C]"));
     t->context.running = builder_string(b, STR("running"));
     t->context.runnable = builder_string(b, STR("runnable"));
     t->context.syscall = builder_string(b, STR("syscall"));
