@@ -405,6 +405,7 @@ dist_guides_DATA = \
 	docs/performance.md \
 	docs/shell.md \
 	docs/sources.md \
+	docs/traces.md \
 	docs/tui.md \
 	docs/tui.svg \
 	docs/web.md

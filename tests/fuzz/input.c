@@ -21,8 +21,8 @@ static bool read_input(struct str bytes, struct profile *profile)
     }
     /* Some kinds of perf.data would start perf. */
     setenv("PATH", "/nonexistent", true);
-    return input_read(source_from_memory(bytes), (struct input_options){.format = format}, profile,
-                      &err);
+    const struct input_options options = {.format = format, .keep_times = bytes.len % 2};
+    return input_read(source_from_memory(bytes), options, profile, &err);
 }
 
 /* Of the reports that take a pattern, all but peek read sources or binaries. */

@@ -142,7 +142,8 @@ static struct scope region_of(const struct step *step, uint32_t parent,
                               const struct replay_context *c)
 {
     const struct user_task *task = step->task ? user_tasks_find(c->tasks, step->task) : NULL;
-    return (struct scope){parent, c->tables->strings.items[step->text].id, task ? task->lineage : 0};
+    return (struct scope){parent, c->tables->strings.items[step->text].id,
+                          task ? task->lineage : 0};
 }
 
 static void enter_region(struct goroutine *g, const struct step *step,

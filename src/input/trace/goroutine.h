@@ -8,7 +8,7 @@ struct replay_context {
     const struct tables *tables;
     const struct user_tasks *tasks;
     const struct steps *steps;
-    uint32_t generation;        /* counted from 1 */
+    uint32_t generation;         /* counted from 1 */
     string_id callback_function; /* what a call from C into Go starts in */
     /* Values of the label `state`. */
     string_id running, runnable, syscall, waiting, coroutine, assisting;

@@ -82,7 +82,7 @@ static void add_label(struct sample_maker *m, string_id key, string_id text)
 
 /* The outermost region and task come first. Returns the goroutine's function, or 0. */
 static string_id add_scope_labels(struct sample_maker *m, const struct ledger *ledger,
-                                 const struct user_tasks *tasks, uint32_t index)
+                                  const struct user_tasks *tasks, uint32_t index)
 {
     const struct scope *scope = &ledger->scopes.items[index];
     if (scope->parent == NO_INDEX) {

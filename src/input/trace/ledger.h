@@ -9,7 +9,7 @@
  */
 struct scope {
     uint32_t parent; /* or NO_INDEX */
-    string_id name; /* of the function that the goroutine started in, or of the region; or 0 */
+    string_id name;  /* of the function that the goroutine started in, or of the region; or 0 */
     uint32_t lineage;
 };
 

@@ -23,7 +23,7 @@ struct trace_string {
 struct trace_stack {
     const uint8_t *record; /* NULL if the generation has no such id */
     atomic_bool used;
-    uint32_t id;   /* in `lasting` */
+    uint32_t id;    /* in `lasting` */
     string_id root; /* the outermost function, or 0 if the stack does not show it */
     /* For a goroutine found waiting: the stack as its own event would have had it, and why. */
     uint32_t parked_id;
