@@ -163,7 +163,7 @@ libcprof_a_SOURCES += \
 	src/query/label_test.c src/query/label_test.h \
 	src/query/label_totals.c src/query/label_totals.h \
 	src/query/listing.c src/query/listing.h \
-	src/query/marks.h \
+	src/query/marks.c src/query/marks.h \
 	src/query/neighbours.c src/query/neighbours.h \
 	src/query/nodes.c src/query/nodes.h \
 	src/query/own/evidence.c src/query/own/evidence.h \
@@ -403,6 +403,7 @@ dist_guides_DATA = \
 	docs/output.md \
 	docs/own.md \
 	docs/performance.md \
+	docs/performance.md. \
 	docs/shell.md \
 	docs/sources.md \
 	docs/traces.md \

@@ -1,6 +1,7 @@
 #include "query/edges.h"
 
 #include "util/os/parallel.h"
+#include "query/marks.h"
 
 /* Stands in a stack for a run of skipped nodes. No real entry has this id, and it is not marked. */
 #define GAP (UINT32_MAX & ~(uint32_t)ENTRY_MARKED)
@@ -21,13 +22,15 @@ struct edge_table {
 struct edge_pass {
     const struct view *view;
     struct stack_map map; /* without the skipped nodes, and with the wanted ones marked */
+    uint8_t *holds_wanted; /* by location */
     uint32_t caller_mask;
     struct edge_table tables[MAX_WORKERS];
 };
 
 static void restrict_map(const struct stack_map *full, struct edge_search search,
-                         struct stack_map *map)
+                         struct edge_pass *pass)
 {
+    struct stack_map *map = &pass->map;
     AUTO_VEC index_vec entries = {0};
     vec_reserve(&map->locations, full->locations.len);
     vec_for_each (location, &full->locations) {
@@ -35,6 +38,7 @@ static void restrict_map(const struct stack_map *full, struct edge_search search
         entries.len = 0;
         for (const uint32_t *end = entry + location->count; entry < end; entry++) {
             const uint8_t role = search.roles[entry_id(*entry)];
+            pass->holds_wanted[map->locations.len] |= role == ROLE_WANTED;
             if (role != ROLE_SKIP)
                 vec_push(&entries, *entry | (role == ROLE_WANTED ? ENTRY_MARKED : 0));
             else if (search.mark_indirect && (!entries.len || vec_last(&entries) != GAP))
@@ -91,11 +95,20 @@ static void tally_calls(void *context, unsigned worker, size_t begin, size_t end
     struct edge_table *table = &pass->tables[worker];
     AUTO_VEC index_vec stack = {0};
     AUTO_VEC VEC(uint64_t) calls = {0};
+    /* A glance at a stack costs a fifth of expanding it, so it pays while enough stacks fail it. */
+    enum { GLANCE_CREDIT = 32, SAVED_BY_A_SKIP = 2 };
+    size_t credit = GLANCE_CREDIT;
+    const struct profile *p = &pass->view->profile;
     for (size_t sample = begin; sample < end; sample++) {
         const struct weight weight = sample_weight(pass->view, sample);
         if (!weight.sum && !weight.count)
             continue;
-        stack_expand(&pass->map, &pass->view->profile, sample, &stack);
+        if (credit && !stack_marks(p, p->samples.items[sample].stack, pass->holds_wanted)) {
+            credit += SAVED_BY_A_SKIP;
+            continue;
+        }
+        credit -= credit > 0;
+        stack_expand(&pass->map, p, sample, &stack);
         vec_reserve(&calls, stack.len + LANES);
         const size_t count = wanted_calls(&stack, pass->caller_mask, calls.items);
         /* The look-ups have a loop of their own, in which they overlap. */
@@ -126,8 +139,9 @@ void edges_find(const struct nodes *nodes, struct edge_search search, edge_vec *
     if (!memchr(search.roles, ROLE_WANTED, nodes->list.len))
         return;
     const struct view *view = nodes->view;
-    struct edge_pass pass = {view, .caller_mask = search.also_outgoing ? ENTRY_MARKED : 0};
-    restrict_map(&nodes->map, search, &pass.map);
+    AUTO_FREE uint8_t *holds_wanted = mem_zeroed(nodes->map.locations.len, 1);
+    struct edge_pass pass = {view, .holds_wanted = holds_wanted, .caller_mask = search.also_outgoing ? ENTRY_MARKED : 0};
+    restrict_map(&nodes->map, search, &pass);
     stack_pass(view, tally_calls, &pass);
     stack_map_deinit(&pass.map);
 

@@ -35,45 +35,6 @@ static void keep_lines(struct profile *p, struct location *location, struct patt
     }
 }
 
-struct marked_locations {
-    struct profile *profile;
-    const uint8_t *marks;
-    index_vec frames; /* the new stacks, if any location is hidden */
-    bool hides;
-};
-
-static bool keep_marked_sample(void *context, struct sample *sample, size_t index)
-{
-    (void)index;
-    struct marked_locations *m = context;
-    uint8_t all = 0;
-    for_each_frame (frame, m->profile, sample)
-        all |= m->marks[*frame];
-    if ((all & (FOCUSED | IGNORED)) != FOCUSED)
-        return false;
-    if (!m->hides)
-        return true;
-    const uint32_t first = (uint32_t)m->frames.len;
-    vec_reserve(&m->frames, sample->stack.count);
-    for_each_frame (frame, m->profile, sample) {
-        m->frames.items[m->frames.len] = *frame;
-        m->frames.len += !(m->marks[*frame] & HIDDEN);
-    }
-    sample->stack = (struct span){first, (uint32_t)m->frames.len - first};
-    return sample->stack.count > 0;
-}
-
-void filter_by_marks(struct profile *profile, const uint8_t *marks, bool hides)
-{
-    struct marked_locations marked = {profile, marks, .hides = hides};
-    profile_filter_samples(profile, keep_marked_sample, &marked);
-    if (hides) {
-        vec_reserve(&marked.frames, 1);
-        vec_deinit(&profile->frames);
-        profile->frames = marked.frames;
-    }
-}
-
 bool filter_by_name(struct view *view, struct error *err)
 {
     struct profile *p = &view->profile;
@@ -113,7 +74,7 @@ bool filter_by_name(struct view *view, struct error *err)
     view_note_match(view, "hide", hide, any_hide);
     view_note_match(view, "show", show, any_show);
 
-    filter_by_marks(p, marks, seen & HIDDEN);
+    filter_by_marks(view, marks, seen & HIDDEN);
     return true;
 }
 

@@ -101,7 +101,7 @@ void filter_by_row(struct view *view)
     vec_for_each (label, &q->focus_row) {
         memset(marks, 0, p->locations.len);
         all_found &= mark_rows(&rows, label, 1, whole, FOCUSED);
-        filter_by_marks(p, marks, false);
+        filter_by_marks(view, marks, false);
     }
     view_note_match(view, "focus_row", q->focus_row.len, all_found);
     if (!q->ignore_row.len && !q->hide_row.len)
@@ -119,5 +119,5 @@ void filter_by_row(struct view *view)
     view_note_match(view, "hide_row", q->hide_row.len, hides);
     if (hides)
         hide_lines(p, by_line);
-    filter_by_marks(p, marks, hides);
+    filter_by_marks(view, marks, hides);
 }
