@@ -158,6 +158,7 @@ libcprof_a_SOURCES += \
 	src/query/filter_rows.c \
 	src/query/filters.h \
 	src/query/graph.c src/query/graph.h \
+	src/query/graph_inlining.c \
 	src/query/graph_picture.c \
 	src/query/graph_tags.c \
 	src/query/label_test.c src/query/label_test.h \
@@ -403,7 +404,6 @@ dist_guides_DATA = \
 	docs/output.md \
 	docs/own.md \
 	docs/performance.md \
-	docs/performance.md. \
 	docs/shell.md \
 	docs/sources.md \
 	docs/traces.md \

@@ -1,7 +1,7 @@
 #include "query/edges.h"
 
-#include "util/os/parallel.h"
 #include "query/marks.h"
+#include "util/os/parallel.h"
 
 /* Stands in a stack for a run of skipped nodes. No real entry has this id, and it is not marked. */
 #define GAP (UINT32_MAX & ~(uint32_t)ENTRY_MARKED)
@@ -21,7 +21,7 @@ struct edge_table {
 
 struct edge_pass {
     const struct view *view;
-    struct stack_map map; /* without the skipped nodes, and with the wanted ones marked */
+    struct stack_map map;  /* without the skipped nodes, and with the wanted ones marked */
     uint8_t *holds_wanted; /* by location */
     uint32_t caller_mask;
     struct edge_table tables[MAX_WORKERS];
@@ -140,7 +140,8 @@ void edges_find(const struct nodes *nodes, struct edge_search search, edge_vec *
         return;
     const struct view *view = nodes->view;
     AUTO_FREE uint8_t *holds_wanted = mem_zeroed(nodes->map.locations.len, 1);
-    struct edge_pass pass = {view, .holds_wanted = holds_wanted, .caller_mask = search.also_outgoing ? ENTRY_MARKED : 0};
+    struct edge_pass pass = {view, .holds_wanted = holds_wanted,
+                             .caller_mask = search.also_outgoing ? ENTRY_MARKED : 0};
     restrict_map(&nodes->map, search, &pass);
     stack_pass(view, tally_calls, &pass);
     stack_map_deinit(&pass.map);

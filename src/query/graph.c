@@ -103,17 +103,6 @@ static void find_tree_edges(struct graph *graph, const uint8_t *roles)
     }
 }
 
-/* Only a node that is inlined somewhere can earn a mark. */
-static void want_inlined_nodes(const struct stack_map *map, uint8_t *roles)
-{
-    vec_for_each (location, &map->locations) {
-        const uint32_t *entries = stack_map_entries(map, location);
-        for (size_t i = 0; i + 1 < location->count; i++)
-            if (roles[entry_id(entries[i])] == ROLE_KEEP)
-                roles[entry_id(entries[i])] = ROLE_WANTED;
-    }
-}
-
 /* `order` may be NULL. */
 static void find_edges(const struct trimming *t, int (*order)(const void *, const void *, void *))
 {
@@ -132,7 +121,7 @@ static void find_edges(const struct trimming *t, int (*order)(const void *, cons
         find_tree_edges(graph, roles);
     } else {
         if (params->inline_marks_only)
-            want_inlined_nodes(&graph->nodes->map, roles);
+            graph_settle_inlining(graph, roles, t->edge_cutoff);
         const struct edge_search search = {roles, params->around != NULL,
                                            params->order == ORDER_INTEREST};
         edges_find(graph->nodes, search, &graph->edges);
@@ -307,12 +296,5 @@ void graph_deinit(struct graph *graph)
     free_edge_index(graph);
     vec_deinit(&graph->tags);
     free(graph->tag_starts);
-}
-
-enum inlining graph_inlining(const struct graph *graph, uint32_t vertex)
-{
-    bool inlined = false, called = false;
-    for_each_incoming (edge, graph, vertex)
-        *(edge->inlined ? &inlined : &called) = true;
-    return !inlined ? NEVER_INLINED : called ? SOMETIMES_INLINED : ALWAYS_INLINED;
+    free(graph->surely_inlined);
 }

@@ -48,6 +48,8 @@ struct graph {
     uint32_t *incoming, *incoming_starts, *outgoing, *outgoing_starts;
     VEC(struct tag) tags; /* grouped by vertex */
     uint32_t *tag_starts;
+    bool
+        *surely_inlined; /* with `inline_marks_only`, by vertex: known to be so without its edges */
 };
 
 #define AUTO_GRAPH CLEANUP(graph_deinit)
@@ -106,3 +108,5 @@ void graph_find_tags(struct graph *graph, uint64_t least);
 /* For graph.c: the score behind ORDER_INTEREST, and the removal of edges that clutter a picture. */
 int64_t graph_interest(const struct graph *graph, uint32_t vertex);
 void graph_mark_redundant_edges(const struct graph *graph, bool *redundant);
+/* For graph.c: sets `surely_inlined`, and makes wanted the nodes whose marks need their edges. */
+void graph_settle_inlining(struct graph *graph, uint8_t *roles, uint64_t least_call);

@@ -41,7 +41,8 @@ void filter_by_marks(struct view *view, const uint8_t *marks, bool hides)
     struct profile *p = &view->profile;
     const size_t length = p->frames.len;
     AUTO_FREE uint32_t *kept = mem_zeroed(p->samples.len, sizeof *kept);
-    struct marking marking = {p, marks, hides ? mem_zeroed(length + 1, sizeof(uint32_t)) : NULL, kept};
+    struct marking marking = {p, marks, hides ? mem_zeroed(length + 1, sizeof(uint32_t)) : NULL,
+                              kept};
     stack_pass(view, judge_samples, &marking);
     profile_filter_samples(p, keep_judged, &marking);
     if (hides) {
