@@ -146,7 +146,7 @@ void legacy_add_commented_sample(struct legacy *r, const int64_t *values)
     if (r->named.len) {
         r->has_names = true;
         r->stack.len = 0;
-    } else if (r->has_names && !r->lines.unread) {
+    } else if (r->has_names && r->stack.len && !r->lines.unread) {
         builder_cut_short(r->builder, "the names of its last record are missing");
     }
     const struct named_frame *named = r->named.items;
