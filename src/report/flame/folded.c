@@ -45,9 +45,13 @@ static void write_stack(const struct report *report, struct str path, const stru
 /* Whether a reader would take a name for a comment, or for a function with its place. */
 static bool has_misleading_name(struct nodes *nodes)
 {
+    AUTO_OUT struct out line = {0};
     for (uint32_t node = 0; node < nodes->list.len; node++) {
         const struct str label = nodes_label(nodes, node);
-        if (str_starts_with(skip_blanks(label), STR("#")) || folded_parse_frame(label).file.len)
+        out_clear(&line);
+        out_str(&line, label);
+        out_puts(&line, " 1");
+        if (folded_is_comment(out_contents(&line)) || folded_parse_frame(label).file.len)
             return true;
     }
     return false;
