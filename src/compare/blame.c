@@ -140,7 +140,9 @@ static void blame_run(void *context, const struct matched_run *run, int side, am
 
 static struct blame *blame_at(const struct blamer *b, const struct ledger *ledger, size_t at)
 {
-    return &b->comparison->rows.items[ledger->keys.keys.items[at] >> 32].blames[b->measure];
+    return &comparison_open_cause(b->comparison, (uint32_t)(ledger->keys.keys.items[at] >> 32),
+                                  b->measure)
+                ->blame;
 }
 
 static void choose_callers(const struct blamer *b)

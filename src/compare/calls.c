@@ -3,23 +3,41 @@
 #include "compare/sides.h"
 #include "query/edges.h"
 
-static void group_rows(struct calls *calls, const struct comparison *c)
+static void join_row(struct calls *calls, uint32_t function, uint32_t row)
 {
-    const struct nodes *nodes = compared_nodes(c);
+    const struct compared_row *rows = calls->comparison->rows.items;
+    const uint32_t at = key_set_add(&calls->joined_functions, function);
+    if (at >= calls->joined.len)
+        vec_push(&calls->joined, rows[function]);
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        for (int side = 0; side < SIDES; side++)
+            estimate_join(&calls->joined.items[at].changes[measure].sides[side],
+                          &rows[row].changes[measure].sides[side]);
+}
+
+static void group_rows(struct calls *calls)
+{
+    const struct nodes *nodes = compared_nodes(calls->comparison);
     AUTO_FREE uint32_t *by_name = new_index_map(pool_size(&nodes->strings));
-    calls->functions = mem_alloc(c->rows.len, sizeof *calls->functions);
-    calls->changes = mem_zeroed(c->rows.len + 1, sizeof *calls->changes);
-    calls->changes[calls->root][MEASURE_CUM] = c->total;
-    for (uint32_t row = 0; row < c->rows.len; row++) {
+    calls->functions = mem_alloc(calls->root, sizeof *calls->functions);
+    for (uint32_t row = 0; row < calls->root; row++) {
         const string_id name = nodes->list.items[row].name;
         if (!name || by_name[name] == NO_INDEX)
             by_name[name] = row;
-        const uint32_t function = calls->functions[row] = by_name[name];
-        for (enum measure measure = 0; measure < MEASURES; measure++)
-            for (int side = 0; side < SIDES; side++)
-                estimate_join(&calls->changes[function][measure].sides[side],
-                              &compared_change(c, row, measure)->sides[side]);
+        else
+            join_row(calls, by_name[name], row);
+        calls->functions[row] = by_name[name];
     }
+}
+
+const struct change *function_change(const struct calls *calls, uint32_t function,
+                                     enum measure measure)
+{
+    if (function == calls->root)
+        return &calls->comparison->total;
+    const uint32_t at = key_set_find(&calls->joined_functions, function);
+    return at == NO_INDEX ? compared_change(calls->comparison, function, measure)
+                          : &calls->joined.items[at].changes[measure];
 }
 
 static void add_call(struct calls *calls, uint32_t caller, uint32_t callee, int side, double cost)
@@ -43,24 +61,39 @@ static uint32_t outermost_node(const struct nodes *nodes, const struct sample *s
     return NO_INDEX;
 }
 
-static int compare_edges(const void *left, const void *right, void *context)
+/* A copy of the run's stack map in which one node stands for all those of its function. */
+static void map_to_functions(const struct calls *calls, const struct matched_run *run,
+                             struct stack_map *map)
 {
-    (void)context;
-    const struct edge *a = left, *b = right;
-    return COMPARE(key_of_pair(a->caller, a->callee), key_of_pair(b->caller, b->callee));
+    AUTO_FREE uint32_t *stand_ins = new_index_map(calls->root);
+    AUTO_VEC index_vec entries = {0};
+    vec_reserve(&map->locations, run->nodes.map.locations.len);
+    vec_for_each (location, &run->nodes.map.locations) {
+        entries.len = 0;
+        for (uint32_t at = 0; at < location->count; at++) {
+            const uint32_t node = entry_id(stack_map_entries(&run->nodes.map, location)[at]);
+            uint32_t *stand_in = &stand_ins[calls->functions[run->rows[node]]];
+            *stand_in = *stand_in == NO_INDEX ? node : *stand_in;
+            vec_push(&entries, entry_of(*stand_in, 0));
+        }
+        stack_map_add(map, &entries);
+    }
 }
 
 static void add_run(void *context, const struct matched_run *run, int side, amount scale)
 {
     struct calls *calls = context;
     const size_t count = run->nodes.list.len;
+    struct nodes functions = run->nodes;
+    AUTO_STACK_MAP struct stack_map map = {0};
+    if (calls->joined.len) {
+        map_to_functions(calls, run, &map);
+        functions.map = map;
+    }
     AUTO_FREE uint8_t *roles = memset(mem_alloc(count, sizeof *roles), ROLE_WANTED, count);
     AUTO_VEC edge_vec edges = {0};
-    edges_find(&run->nodes, (struct edge_search){.roles = roles}, &edges);
-    /* Sums round, so those of several edges must not follow the order in which threads found them.
-     */
-    if (run->query.granularity != BY_DEFAULT && run->query.granularity != BY_FUNCTIONS)
-        vec_sort(&edges, compare_edges, NULL);
+    edges_find(&functions, (struct edge_search){.roles = roles}, &edges);
+    table_reserve(&calls->pairs.table, edges.len);
     vec_for_each (edge, &edges)
         add_call(calls, calls->functions[run->rows[edge->caller]],
                  calls->functions[run->rows[edge->callee]], side,
@@ -122,8 +155,8 @@ static bool *find_renumbered(const struct comparison *c)
 
 bool calls_init(struct calls *calls, struct comparison *c, struct error *err)
 {
-    *calls = (struct calls){.root = (uint32_t)c->rows.len};
-    group_rows(calls, c);
+    *calls = (struct calls){c, .root = (uint32_t)c->rows.len};
+    group_rows(calls);
     if (!sides_revisit(c, add_run, calls, err))
         return false;
     AUTO_FREE bool *renumbered = find_renumbered(c);
@@ -140,7 +173,8 @@ bool calls_init(struct calls *calls, struct comparison *c, struct error *err)
 void calls_deinit(struct calls *calls)
 {
     free(calls->functions);
-    free(calls->changes);
+    key_set_deinit(&calls->joined_functions);
+    vec_deinit(&calls->joined);
     vec_deinit(&calls->list);
     key_set_deinit(&calls->pairs);
     free(calls->has_changed_calls);

@@ -15,9 +15,11 @@ struct call {
 };
 
 struct calls {
+    const struct comparison *comparison;
     uint32_t *functions; /* by row: the row that stands for its function */
     uint32_t root;       /* the number of rows, which stands for the caller of outermost frames */
-    struct change (*changes)[MEASURES]; /* by function, and for the root */
+    struct key_set joined_functions; /* those that have several rows */
+    VEC(struct compared_row) joined; /* and for each of them, the sum of its rows */
     VEC(struct call) list;
     struct key_set pairs;
     bool *has_changed_calls; /* by caller */
@@ -29,6 +31,10 @@ struct calls {
 /* Call calls_deinit() even if this fails. */
 MUST_CHECK bool calls_init(struct calls *calls, struct comparison *comparison, struct error *err);
 void calls_deinit(struct calls *calls);
+
+/* The root's is the total. */
+const struct change *function_change(const struct calls *calls, uint32_t function,
+                                     enum measure measure);
 
 static inline bool call_is_changed(const struct calls *calls, uint32_t caller, uint32_t callee)
 {

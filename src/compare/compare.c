@@ -144,7 +144,7 @@ struct contrast comparison_row_contrast(const struct comparison *c, uint32_t row
     const double size = change_size(change),
                  share = size > 0 ? size / c->sizes[measure] : 1.0 / (double)c->rows.len;
     struct contrast contrast = comparison_contrast(c, change, FALSE_ALARM_RATE * share);
-    const amount moved = c->rows.items[row].moves[measure].amount;
+    const amount moved = compared_cause(c, row, measure)->move.amount;
     if (moved > 0)
         contrast_credit(&contrast, moved);
     return contrast;
@@ -173,6 +173,22 @@ static void judge(struct comparison *c)
     }
 }
 
+static void add_causes(struct comparison *c)
+{
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        vec_push(&c->causes, (struct cause){0});
+}
+
+struct cause *comparison_open_cause(struct comparison *c, uint32_t row, enum measure measure)
+{
+    uint32_t *causes = &c->rows.items[row].causes;
+    if (!*causes) {
+        *causes = (uint32_t)c->causes.len;
+        add_causes(c);
+    }
+    return &c->causes.items[*causes + measure];
+}
+
 bool comparison_init(struct comparison *c, struct run_supply supply, struct compare_params params,
                      struct error *err)
 {
@@ -186,6 +202,7 @@ bool comparison_init(struct comparison *c, struct run_supply supply, struct comp
         return false;
     const size_t count = row_count(&c->set);
     memset(vec_extend(&c->rows, count), 0, count * sizeof *c->rows.items);
+    add_causes(c);
     add_sides(c);
     judge(c);
     return true;
@@ -197,6 +214,7 @@ void comparison_deinit(struct comparison *c)
     row_set_deinit(&c->set);
     work_deinit(&c->work);
     vec_deinit(&c->rows);
+    vec_deinit(&c->causes);
 }
 
 bool comparison_is_small(const struct comparison *c, const struct change *change)

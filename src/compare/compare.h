@@ -43,11 +43,16 @@ struct blame {
     struct own_line own;
 };
 
+/* Why a row grew. Few rows have one. */
+struct cause {
+    struct move move;
+    struct blame blame;
+};
+
 struct compared_row {
     struct change changes[MEASURES];
-    struct move moves[MEASURES];
-    struct blame blames[MEASURES];
     bool present[SIDES];
+    uint32_t causes; /* see compared_cause() */
 };
 
 /* A whole run; or, where work is estimated, one benchmark of it. */
@@ -88,6 +93,7 @@ struct comparison {
     bool follows_clock;            /* as in struct sampling */
     struct change total;           /* of the samples that the filters leave */
     VEC(struct compared_row) rows; /* some are present on neither side */
+    VEC(struct cause) causes;      /* MEASURES for each row that has any, after as many zeros */
     double sizes[MEASURES];        /* the sum of change_size() over the rows */
 };
 
@@ -102,9 +108,12 @@ MUST_CHECK bool comparison_init(struct comparison *comparison, struct run_supply
 /* Accepts all zeros. */
 void comparison_deinit(struct comparison *comparison);
 
-/* Sets the moves of all rows that grew, in the measures that are asked for. Call it only once. */
-MUST_CHECK bool comparison_find_moves(struct comparison *comparison, const bool measures[MEASURES],
-                                      struct error *err);
+/* Which of the rows that grew are of interest. */
+enum interest { INTEREST_NONE, INTEREST_LARGE, INTEREST_ALL };
+
+/* Sets the moves of those rows, for each measure. Call it only once. */
+MUST_CHECK bool comparison_find_moves(struct comparison *comparison,
+                                      const enum interest interests[MEASURES], struct error *err);
 /* Sets the blame of each of these rows that grew. Call it once for a measure. */
 MUST_CHECK bool comparison_blame(struct comparison *comparison, const index_vec *rows,
                                  enum measure measure, struct error *err);
@@ -148,6 +157,17 @@ static inline const struct change *compared_change(const struct comparison *comp
 {
     return &comparison->rows.items[row].changes[measure];
 }
+
+/* All zeros until moves are found and blame is assigned. */
+static inline const struct cause *compared_cause(const struct comparison *comparison, uint32_t row,
+                                                 enum measure measure)
+{
+    return &comparison->causes.items[comparison->rows.items[row].causes + measure];
+}
+
+/* The same, to be filled in. It stays in place only until another row gets its first. */
+struct cause *comparison_open_cause(struct comparison *comparison, uint32_t row,
+                                    enum measure measure);
 
 static inline amount change_value(const struct change *change, int side)
 {

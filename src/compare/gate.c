@@ -82,7 +82,7 @@ static enum doubt doubt_of(const struct check *check, uint32_t row, struct contr
     if (row == TOTAL_ROW)
         return DOUBT_NONE;
     const struct move *move =
-        &check->comparison->rows.items[row].moves[check->outcome->rule.measure];
+        &compared_cause(check->comparison, row, check->outcome->rule.measure)->move;
     contrast_credit(&contrast, move->doubtful);
     return trips(check, &contrast) ? DOUBT_NONE : DOUBT_CALLER;
 }
@@ -117,7 +117,7 @@ static void check_row(const struct check *check, uint32_t row)
     const struct contrast contrast = contrast_for(check, row),
                           bare = comparison_contrast(c, change, 0);
     const bool all_moved =
-        row != TOTAL_ROW && c->rows.items[row].moves[outcome->rule.measure].explains_all;
+        row != TOTAL_ROW && compared_cause(c, row, outcome->rule.measure)->move.explains_all;
     outcome->checked++;
     if (change->beyond_noise && !all_moved && is_past_limit(check, &contrast)) {
         const enum doubt doubt = doubt_of(check, row, contrast);
@@ -275,16 +275,18 @@ bool gate_init(struct gate *gate, struct comparison *c, const string_list *rules
                enum measure shown, struct error *err)
 {
     *gate = (struct gate){0};
-    bool measures[MEASURES] = {0};
-    measures[shown] = true;
+    enum interest interests[MEASURES] = {0};
+    interests[shown] = INTEREST_LARGE;
     vec_for_each (text, rules) {
         struct rule rule;
         if (!rule_parse(&rule, str_of(*text), err))
             return fail_within(err, "fail_if '%.*s'", STR_ARG(str_of(*text)));
         vec_push(&gate->outcomes, (struct outcome){rule});
-        measures[rule.measure] |= !rule.on_total;
+        const enum interest interest = rule.pattern.len ? INTEREST_ALL : INTEREST_LARGE;
+        if (!rule.on_total)
+            interests[rule.measure] = MAX(interests[rule.measure], interest);
     }
-    if (!comparison_find_moves(c, measures, err) || !apply_rules(gate, c, err))
+    if (!comparison_find_moves(c, interests, err) || !apply_rules(gate, c, err))
         return false;
     if (gate->verdict != VERDICT_FAILED || !machine_is_unseen(c))
         return true;

@@ -84,7 +84,7 @@ static void open_accounts(struct mover *m)
         const struct compared_row *compared = &m->comparison->rows.items[row];
         struct account *account = &m->accounts[calls->functions[row]];
         if (calls->functions[row] == row)
-            flow_add_change(&account->changed, row, &calls->changes[row][MEASURE_FLAT]);
+            flow_add_change(&account->changed, row, function_change(calls, row, MEASURE_FLAT));
         for (enum measure measure = 0; measure < MEASURES; measure++)
             flow_add_change(&account->lines[measure], row, &compared->changes[measure]);
         account->has_loose_lines |= compared->present[OLD] != compared->present[NEW];
@@ -151,7 +151,7 @@ struct balance {
 static struct balance balance_of(const struct mover *m, uint32_t anchor)
 {
     const struct flow *changed = &m->accounts[anchor].changed;
-    const struct change *cum = &m->calls.changes[anchor][MEASURE_CUM];
+    const struct change *cum = function_change(&m->calls, anchor, MEASURE_CUM);
     struct contrast contrast = comparison_contrast(m->comparison, cum, FALSE_ALARM_RATE);
     const double growth = growth_of(cum);
     struct balance balance = {fmax(changed->gained - changed->lost, 0),
@@ -164,6 +164,11 @@ static struct balance balance_of(const struct mover *m, uint32_t anchor)
     else
         balance.is_doubtful = !balance.has_grown && growth < balance.excess / 2;
     return balance;
+}
+
+static struct move *move_of(const struct mover *m, uint32_t row)
+{
+    return &comparison_open_cause(m->comparison, row, m->measure)->move;
 }
 
 static void credit(struct move *move, double paid, struct loser source, bool is_line)
@@ -180,10 +185,11 @@ static void credit(struct move *move, double paid, struct loser source, bool is_
 
 static void credit_path(struct mover *m, uint32_t row, uint32_t anchor, double growth)
 {
-    struct compared_row *compared = &m->comparison->rows.items[row];
+    struct move *move = move_of(m, row);
     const struct account *account = &m->accounts[anchor];
     const struct balance balance = balance_of(m, anchor);
-    const struct change *function = &m->calls.changes[m->calls.functions[row]][MEASURE_CUM];
+    const struct change *function =
+        function_change(&m->calls, m->calls.functions[row], MEASURE_CUM);
     /*
      * New functions share the excess. One that was there before may have only come along with a
      * renamed caller, so where the anchor grew, it answers for all of the excess.
@@ -194,19 +200,17 @@ static void credit_path(struct mover *m, uint32_t row, uint32_t anchor, double g
     const bool is_replacement =
         account->changed.lost >= fmin(growth - unpaid, account->callee.loss) / 2 &&
         account->changed.loser.loss > 0;
-    credit(&compared->moves[m->measure], growth - unpaid,
-           is_replacement ? account->changed.loser : account->callee, false);
-    compared->moves[m->measure].doubtful += balance.is_doubtful ? unpaid : 0;
+    credit(move, growth - unpaid, is_replacement ? account->changed.loser : account->callee, false);
+    move->doubtful += balance.is_doubtful ? unpaid : 0;
 }
 
 /* A row's own code takes over from callees that are gone, and from lines that have shifted. */
 static void credit_own_code(struct mover *m, uint32_t row)
 {
-    struct compared_row *compared = &m->comparison->rows.items[row];
     const struct account *account = &m->accounts[m->calls.functions[row]];
     const struct flow *lines = &account->lines[m->measure], *changed = &account->changed;
-    struct move *move = &compared->moves[m->measure];
-    const double share = growth_of(&compared->changes[m->measure]) / lines->gained,
+    struct move *move = move_of(m, row);
+    const double share = growth_of(compared_change(m->comparison, row, m->measure)) / lines->gained,
                  net = lines->gained - lines->lost;
     if (account->has_loose_lines)
         credit(move, share * fmin(lines->lost, lines->gained), lines->loser, true);
@@ -216,9 +220,8 @@ static void credit_own_code(struct mover *m, uint32_t row)
 
 static void settle(struct mover *m, uint32_t row)
 {
-    struct compared_row *compared = &m->comparison->rows.items[row];
-    struct move *move = &compared->moves[m->measure];
-    const amount growth = change_growth(&compared->changes[m->measure]);
+    struct move *move = move_of(m, row);
+    const amount growth = change_growth(compared_change(m->comparison, row, m->measure));
     if (move->amount < growth * LEAST_MOVED_SHARE)
         *move = (struct move){.doubtful = move->doubtful};
     if (move->amount > growth * (1 - ROUNDING))
@@ -248,7 +251,8 @@ static bool find_moves(struct mover *m, struct error *err)
     return true;
 }
 
-bool comparison_find_moves(struct comparison *c, const bool measures[MEASURES], struct error *err)
+bool comparison_find_moves(struct comparison *c, const enum interest interests[MEASURES],
+                           struct error *err)
 {
     /* A mean is not the sum of its parts. */
     if (c->params.query->mean)
@@ -256,8 +260,13 @@ bool comparison_find_moves(struct comparison *c, const bool measures[MEASURES], 
     CLEANUP(mover_deinit) struct mover m = {c, .wanted = mem_zeroed(c->rows.len, sizeof(bool))};
     for (m.measure = 0; m.measure < MEASURES; m.measure++) {
         bool any = false;
-        for (uint32_t row = 0; measures[m.measure] && row < c->rows.len; row++)
-            any |= m.wanted[row] = change_has_grown(compared_change(c, row, m.measure));
+        const enum interest interest = interests[m.measure];
+        for (uint32_t row = 0; interest != INTEREST_NONE && row < c->rows.len; row++) {
+            const struct change *change = compared_change(c, row, m.measure);
+            m.wanted[row] = change_has_grown(change) &&
+                            (interest == INTEREST_ALL || !comparison_is_small(c, change));
+            any |= m.wanted[row];
+        }
         if (!any)
             continue;
         if (!m.accounts) {

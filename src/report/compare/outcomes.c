@@ -18,8 +18,8 @@ static void describe_origins(const struct findings *f, uint32_t row, enum measur
                              escaper *escape, struct out *out)
 {
     const struct comparison *c = &f->comparison;
-    const struct move *move = &c->rows.items[row].moves[measure];
-    const struct blame *blame = &c->rows.items[row].blames[measure];
+    const struct move *move = &compared_cause(c, row, measure)->move;
+    const struct blame *blame = &compared_cause(c, row, measure)->blame;
     if (move->amount > 0) {
         out_printf(out, "; %s moved from ", format_amount(&f->notation, move->amount).text);
         escape(out, move_source(c, move));

@@ -70,8 +70,8 @@ static void fill_remarks(struct remarks *r, const struct findings *f, uint32_t r
                          enum measure measure, struct cell *cells)
 {
     const struct comparison *c = &f->comparison;
-    const struct move *move = &c->rows.items[row].moves[measure];
-    const struct blame *blame = &c->rows.items[row].blames[measure];
+    const struct move *move = &compared_cause(c, row, measure)->move;
+    const struct blame *blame = &compared_cause(c, row, measure)->blame;
     const bool for_people = f->options->format != FORMAT_CSV;
     if (move->amount > 0)
         cells[SOURCE].text = move_source(c, move);
@@ -136,7 +136,7 @@ static void write_row(struct sheet *sheet, const struct findings *f, uint32_t ro
     const struct comparison *c = &f->comparison;
     const struct compared_row *compared = row == TOTAL_ROW ? NULL : &c->rows.items[row];
     const struct change *change = compared ? &compared->changes[measure] : &c->total;
-    const struct move *move = compared ? &compared->moves[measure] : NULL;
+    const struct move *move = compared ? &compared_cause(c, row, measure)->move : NULL;
     const bool is_real = change->beyond_noise && !(move && move->explains_all);
     const amount growth = change_growth(change);
     const char *novelty = row_novelty(f, row);
@@ -164,8 +164,8 @@ static void write_row(struct sheet *sheet, const struct findings *f, uint32_t ro
     }
     const enum style trend = growth > 0 ? STYLE_GREW : STYLE_SHRANK;
     sheet_row(sheet, is_real ? trend : STYLE_DIM, cells);
-    if (compared && sheet->json)
-        write_origins(sheet->json, c, move, &compared->blames[measure]);
+    if (move && sheet->json)
+        write_origins(sheet->json, c, move, &compared_cause(c, row, measure)->blame);
 }
 
 void compare_write_rows(const struct findings *f, struct out *out, struct json *json)
