@@ -228,6 +228,7 @@ libcprof_a_SOURCES += \
 	src/report/flame/flamegraph.c \
 	src/report/flame/flames.c src/report/flame/flames.h \
 	src/report/flame/folded.c \
+	src/report/flame/name_list.c src/report/flame/name_list.h \
 	src/report/legend.c \
 	src/report/proto.c \
 	src/report/raw.c \
@@ -241,6 +242,7 @@ libcprof_a_SOURCES += \
 	src/report/writers.h
 
 libcprof_a_SOURCES += \
+	src/page/calls.c \
 	src/page/code.c src/page/code.h \
 	src/page/data.c src/page/data.h \
 	src/page/html.c \
@@ -364,9 +366,12 @@ proto/profile.pb-c.h: proto/profile.proto
 # The page's files become the insides of C arrays. Its scripts share one scope, in this order.
 page = $(srcdir)/src/page
 flame = $(srcdir)/src/report/flame
-page_scripts = $(page)/dom.js $(page)/state.js $(page)/values.js $(page)/tree.js \
-	$(page)/backend.js $(page)/canvas.js $(page)/flame.js $(page)/panel.js $(page)/tables.js \
-	$(page)/code.js $(page)/graph.js $(page)/toolbar.js $(page)/main.js
+name_scripts = $(flame)/pattern.js $(flame)/names.js
+flamegraph_scripts = $(name_scripts) $(flame)/flamegraph.js
+page_scripts = $(name_scripts) $(page)/dom.js $(page)/state.js $(page)/values.js $(page)/tree.js \
+	$(page)/backend.js $(page)/search.js $(page)/canvas.js $(page)/flame.js $(page)/panel.js \
+	$(page)/tables.js $(page)/compare.js $(page)/code.js $(page)/graph.js $(page)/toolbar.js \
+	$(page)/main.js
 page_styles = $(page)/frame.css $(page)/views.css
 assets = assets/page_script.inc assets/page_style.inc assets/page_body.inc \
 	assets/flamegraph_script.inc assets/flamegraph_style.inc
@@ -379,8 +384,8 @@ assets/page_style.inc: $(page_styles)
 	$(embed) $(page_styles) $(embedded)
 assets/page_body.inc: $(page)/body.html
 	$(embed) $(page)/body.html $(embedded)
-assets/flamegraph_script.inc: $(flame)/flamegraph.js
-	$(embed) $(flame)/flamegraph.js $(embedded)
+assets/flamegraph_script.inc: $(flamegraph_scripts)
+	$(embed) $(flamegraph_scripts) $(embedded)
 assets/flamegraph_style.inc: $(flame)/flamegraph.css
 	$(embed) $(flame)/flamegraph.css $(embedded)
 
@@ -520,7 +525,7 @@ node_tools = tests/browser/node_modules/.bin
 page_files = 'src/**/*.{js,ts,css}' 'tests/browser/*.js'
 EXTRA_DIST += $(browser)/package.json $(browser)/package-lock.json $(browser)/tsconfig.json \
 	$(browser)/eslint.config.js $(browser)/support.js $(browser)/page.test.js \
-	$(browser)/svg.test.js
+	$(browser)/svg.test.js $(browser)/truth.test.js $(browser)/profiles.py
 
 $(browser)/node_modules/.package-lock.json: $(browser)/package-lock.json
 	cd $(browser) && npm ci --ignore-scripts --no-audit --no-fund

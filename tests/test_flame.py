@@ -215,9 +215,11 @@ class Html(Case):
         types = "objects/count", "space/bytes"
         old, new = simple("a.gz", {"m f": (1, 10)}, *types), simple("b.gz", {"m f": (3, 50)}, *types)
         page = self.text("-html", "-diff_base", old, new)
-        stored = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])["stored"]
+        data = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
+        stored = data["stored"]
         self.assertEqual([json.loads(each["comparison"])["total"]["new"] for each in stored], [50, 3])
-        self.assertEqual([[row[:3] for row in each["top"]["rows"] if row[1]] for each in stored],
+        self.assertEqual([[[data["texts"][each["names"][name][0]], flat, cum]
+                           for name, flat, cum in each["top"]["rows"] if flat] for each in stored],
                          [[["f", 40, 40]], [["f", 2, 2]]])
 
     def test_it_is_the_same_on_every_run_and_names_cannot_end_a_script(self):

@@ -18,14 +18,24 @@ from support import CPROF, TIMEOUT, Case, Profile, needs, simple
 from test_flame import STACKS, paths, random_stacks
 
 
-def unpack(tree):
+def labels(answer):
+    return [answer["texts"][name[0]] for name in answer["names"]]
+
+
+def unpack(answer, key="tree"):
     """{path: (total, self)}, in which None stands for pruned frames."""
-    found, path, numbers = {}, [], tree["branches"]
-    for at in range(0, len(numbers), tree["stride"]):
+    found, path, numbers, names = {}, [], answer[key]["branches"], labels(answer)
+    for at in range(0, len(numbers), answer[key]["stride"]):
         depth, name, _, total, own = numbers[at:at + 5]
-        path[depth:] = [tree["names"][name][0] if name >= 0 else None]
+        path[depth:] = [names[name] if name >= 0 else None]
         found[tuple(path[1:])] = total, own
     return found
+
+
+def calls(answer):
+    """{(caller, callee): value}"""
+    names = labels(answer)
+    return {(names[edge[0]], names[edge[1]]): edge[3] for edge in answer["calls"]["edges"]}
 
 
 def base36(number):
@@ -63,7 +73,9 @@ class Server(Case):
         return json.loads(response.body)
 
     def top(self, query=""):
-        return {name: (flat, cum) for name, flat, cum, _ in self.api(f"top?{query}")["top"]["rows"]}
+        answer = self.api(f"top?{query}")
+        names = labels(answer)
+        return {names[name]: (flat, cum) for name, flat, cum in answer["top"]["rows"]}
 
     def test_pprofs_paths_give_the_page_under_a_policy(self):
         self.serve(simple("p.gz", STACKS))
@@ -84,7 +96,7 @@ class Server(Case):
         self.assertEqual(self.top(), {"main": (0, 40), "parse": (10, 40), "lex": (30, 30)})
         self.assertEqual(self.api("scale?i=absent")["scale"]["unmatched"], ["ignore"])
 
-    def test_callers_and_callees_start_at_the_outermost_call(self):
+    def test_call_paths_start_at_the_outermost_call(self):
         stacks = random_stacks(3, 25)
         self.serve(simple("p.gz", stacks))
         for name in "abcde":
@@ -96,26 +108,26 @@ class Server(Case):
                         expected[key].update({half[:n]: value for n in range(len(half) + 1)})
             answer = self.api(f"flame?p=^{name}$")
             for key, totals in expected.items():
-                self.assertEqual({k: v[0] for k, v in unpack(answer[key]).items()}, totals)
-            flat = sum(value for path, value in paths(stacks).items() if path[-1] == name)
-            self.assertEqual(answer["matched"],
-                             {"flat": flat, "cum": expected["tree"][()], "function": name})
+                self.assertEqual({k: v[0] for k, v in unpack(answer, key).items()}, totals)
 
     def test_a_zoom_brings_out_the_frames_that_were_too_thin(self):
         self.serve(simple("p.gz", {"big": 99000, "small a": 997, "small b": 3}))
-        tree = self.api("flame")["tree"]
-        self.assertEqual(unpack(tree)["small", None], (3, 0))
-        key = next(base36(name[3]) for name in tree["names"] if name[0] == "small")
+        answer = self.api("flame")
+        self.assertEqual(unpack(answer)["small", None], (3, 0))
+        key = base36(answer["names"][labels(answer).index("small")][3])
         for zoom in key, f"{key}.stale":
-            self.assertEqual(unpack(self.api(f"flame?z={zoom}")["tree"])["small", "b"], (3, 3))
+            self.assertEqual(unpack(self.api(f"flame?z={zoom}"))["small", "b"], (3, 3))
 
-    def test_too_many_callees_are_merged_and_keep_their_weight(self):
-        stacks = {f"main f{i}": 1 + i for i in range(3000)}
-        self.serve(simple("p.gz", stacks))
-        calls = {path[1]: total for path, (total, _) in unpack(self.api("calls?p=main")["tree"]).items()
-                 if len(path) == 2}
-        self.assertEqual(sum(calls.values()), sum(stacks.values()))
-        self.assertTrue(500 < len(calls) <= 2000 and calls["f2999"] == 3000)
+    def test_a_recursive_function_has_the_calls_of_every_level(self):
+        self.serve(simple("p.gz", {"main f g f h": 5, "main f f g": 2, "main g": 1}))
+        self.assertEqual(calls(self.api("calls?p=^f$")),
+                         {("main", "f"): 7, ("f", "g"): 7, ("g", "f"): 5, ("f", "h"): 5})
+
+    def test_a_search_is_a_focus_or_else_plain_text(self):
+        self.serve(Profile().add("main f(a.c:1) f(a.c:2)", 5).add("main F(b.c:1)", 2).add("g(", 1).save("p"))
+        found = {text: self.api(f"search?q={text}")["search"] for text in ("f", "(?i)f", "b.c", "g(", "h(")}
+        self.assertEqual({text: (each["value"], len(each["keys"])) for text, each in found.items()},
+                         {"f": (5, 1), "(?i)f": (7, 2), "b.c": (2, 1), "g(": (1, 1), "h(": (0, 0)})
 
     def test_top_keeps_the_costliest_of_many_rows(self):
         self.serve(simple("p.gz", {f"f{i}": 1 + i // 3 for i in range(2500)}))
@@ -176,7 +188,7 @@ class Server(Case):
         self.serve("-diff_base", simple("old.gz", {"m f": 2}),
                    Profile().add("m f", 9, user="ann").save("new.gz"))
         self.assertEqual(self.api("compare")["total"]["difference"], 7)
-        self.assertEqual(self.api("peek?p=^f$")["rows"][0]["callers"][0]["value"], 7)
+        self.assertEqual(calls(self.api("calls?p=^f$")), {("m", "f"): 7})
         self.assertEqual(self.api("tags")["tags"][-1]["values"], [{"value": "ann", "total": 9}])
         self.assertIn(b"no machine code", self.get("/ui/api/disasm?p=f").body)
         if shutil.which("dot"):
@@ -196,7 +208,7 @@ class Server(Case):
     def test_a_bad_parameter_gets_one_line_of_text(self):
         self.serve(simple("p.gz", STACKS))
         for query in ("top?f=(", "top?si=<b>", "top?g=x", "top?n=%0a", "top?f=a%00", "flame?z=!",
-                      "flame?p=[", "top?unit=kb", "source", "peek", "compare"):
+                      "flame?p=[", "top?unit=kb", "source", "compare"):
             response = self.get(f"/ui/api/{query}")
             self.assertEqual((response.status, response.body.count(b"\n")), (400, 1), query)
             self.assertEqual(response.headers.get_content_type(), "text/plain")

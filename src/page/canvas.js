@@ -4,6 +4,8 @@
 const ROW_HEIGHT = 21;
 const TEXT_INSET = 5;
 const ZOOM_MILLISECONDS = 180;
+/** In pixels. A frame under the first has no corners or outline, and a match gets at least the second. */
+const [NARROW_FRAME, NARROWEST_MATCH] = [4, 2];
 
 /** As in the SVG: from blue for what vanished, through grey, to red for what is new. @param {Branch} branch */
 function changeColor({ total, loss }) {
@@ -15,6 +17,19 @@ function changeColor({ total, loss }) {
   }, 0);
 }
 
+/** As in the SVG, for what has vanished. @param {CanvasRenderingContext2D} context */
+function stripes(context) {
+  const tile = make("canvas", { width: 6, height: 6 });
+  const pen = /** @type {CanvasRenderingContext2D} */ (tile.getContext("2d"));
+  [about.colors.stripe, about.colors.shrank].forEach((color, half) => {
+    pen.fillStyle = cssColor(color);
+    pen.fillRect(3 * half, 0, 3, 6);
+  });
+  const pattern = /** @type {CanvasPattern} */ (context.createPattern(tile, "repeat"));
+  pattern.setTransform(new DOMMatrix().rotate(45));
+  return pattern;
+}
+
 class FlameCanvas {
   /** @type {Frame[][]} */
   rows = [];
@@ -22,11 +37,10 @@ class FlameCanvas {
   current;
   /** While a zoom plays, how the frames' final places map to their present ones. */
   motion = { shift: 0, stretch: 1, start: -Infinity };
-  look = {
-    isDiff: false,
-    selected: "",
-    matches: /** @type {((name: string) => boolean) | null} */ (null),
-  };
+  /** Where the pointer is, unless the keyboard has moved since. @type {MouseEvent | undefined} */
+  pointer;
+  /** @type {{diff: Scale["diff"], selected: string, found: Found | null}} */
+  look = { diff: "none", selected: "", found: null };
 
   /** @param {{choose(frame: Frame): void, describe(frame: Frame): Child[]}} owner */
   constructor(owner) {
@@ -40,12 +54,17 @@ class FlameCanvas {
     this.tip = make("div", { className: "tip", hidden: true, role: "status" });
     this.element = make("div", "flame", this.sheet, this.tip);
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    this.stripes = stripes(this.context);
     new ResizeObserver(() => this.draw()).observe(this.element);
-    this.element.onscroll = () => this.draw();
-    this.canvas.onpointermove = (event) => this.point(this.frameAt(event), event.clientX);
+    this.element.onscroll = () => {
+      this.draw();
+      this.point(this.pointer ? this.frameAt(this.pointer) : this.current, this.pointer);
+    };
+    this.canvas.onpointermove = (event) => this.point(this.frameAt(event), event);
     this.canvas.onpointerleave = this.canvas.onblur = () => this.point(undefined);
     this.canvas.onkeydown = (event) => this.press(event);
-    this.canvas.onclick = (event) => this.choose(this.frameAt(event));
+    // The second click of a double one lands on whatever the zoom has moved under the pointer.
+    this.canvas.onclick = (event) => event.detail < 2 && this.choose(this.frameAt(event));
   }
 
   /** @param {Frame[]} frames in order from left to right within each row */
@@ -53,9 +72,13 @@ class FlameCanvas {
     this.rows = [];
     for (const frame of frames) (this.rows[frame.row] ??= []).push(frame);
     this.sheet.style.height = `${this.rows.length * ROW_HEIGHT}px`;
-    this.point(undefined);
+    this.current = undefined;
+    this.tip.hidden = true;
     this.draw();
   }
+
+  /** @param {Frame} frame */
+  isMatch = ({ branch }) => Boolean(branch.name && this.look.found?.keys.has(branch.name.key));
 
   /** Starts the frames where they would be if x became `shift + x * stretch`. @param {number} shift @param {number} stretch */
   playFrom(shift, stretch) {
@@ -82,86 +105,101 @@ class FlameCanvas {
     const top = this.element.scrollTop;
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, -top * devicePixelRatio);
     context.font = `${style.fontSize} ${style.fontFamily}`;
-    context.strokeStyle = style.color;
     const pen = {
       character: context.measureText("m").width,
       thin: style.getPropertyValue("--thin"),
       faded: style.getPropertyValue("--faded"),
       fadedText: style.getPropertyValue("--muted"),
+      outline: style.color,
+      matchEdge: style.getPropertyValue("--match-edge"),
     };
     const left = Math.max(1 - (performance.now() - motion.start) / ZOOM_MILLISECONDS, 0) ** 3;
     const [shift, stretch] = [motion.shift * left, 1 + (motion.stretch - 1) * left];
-    for (const row of this.rows.slice(top / ROW_HEIGHT, (top + height) / ROW_HEIGHT + 1)) {
-      for (const frame of row ?? []) {
-        const from = frame.dimmed ? 0 : Math.max(shift + frame.x * stretch, 0);
-        const to = frame.dimmed ? 1 : Math.min(shift + (frame.x + frame.width) * stretch, 1);
-        if (to > from) this.drawFrame(frame, from * width, (to - from) * width, pen);
-      }
+    const inSight = this.rows.slice(top / ROW_HEIGHT, (top + height) / ROW_HEIGHT + 1).flat();
+    // A thin match is widened, and so must lie over its neighbours.
+    const matches = inSight.filter(this.isMatch);
+    for (const frame of [...inSight.filter((each) => !this.isMatch(each)), ...matches]) {
+      const from = frame.dimmed ? 0 : Math.max(shift + frame.x * stretch, 0);
+      const to = frame.dimmed ? 1 : Math.min(shift + (frame.x + frame.width) * stretch, 1);
+      if (to > from) this.drawFrame(frame, from * width, (to - from) * width, pen);
     }
     if (left) requestAnimationFrame(() => this.draw());
   }
 
-  /**
-   * @param {Frame} frame @param {number} x @param {number} width
-   * @param {{character: number, thin: string, faded: string, fadedText: string}} pen
-   */
+  /** @param {Frame} frame @param {boolean} faded @param {Pen} pen */
+  fillOf(frame, faded, pen) {
+    const { branch } = frame;
+    const isDiff = this.look.diff !== "none";
+    if (!branch.name && branch.parent && (faded || !isDiff)) return pen.thin;
+    if (faded) return pen.faded;
+    // In a diff, a match keeps the colour of its change, and has only the outline.
+    if (isDiff) return this.hasVanished(branch) ? this.stripes : cssColor(changeColor(branch));
+    return cssColor(
+      this.isMatch(frame) ? about.colors.match : (branch.name?.color ?? about.colors.same),
+    );
+  }
+
+  /** @param {Branch} branch */
+  hasVanished = ({ total, loss }) => this.look.diff === "sides" && total === -loss;
+
+  /** @param {Frame} frame @param {number} x @param {number} width @param {Pen} pen */
   drawFrame(frame, x, width, pen) {
     const { context, look } = this;
     const { name, parent } = frame.branch;
     const y = frame.row * ROW_HEIGHT;
-    const isPruned = !name && parent;
-    const faded = look.matches
-      ? !name || !look.matches(name.label)
-      : frame.dimmed || (!name && !look.isDiff);
-    const color = look.isDiff ? changeColor(frame.branch) : (name?.color ?? about.colors.same);
-    context.fillStyle =
-      isPruned && (faded || !look.isDiff) ? pen.thin : faded ? pen.faded : cssColor(color);
-    context.globalAlpha = isPruned && !faded ? 0.45 : 1;
-    context.beginPath();
-    if (width < 4) context.rect(x, y, width * 0.8, ROW_HEIGHT - 1);
-    else context.roundRect(x, y, width - 1, ROW_HEIGHT - 1, 3);
-    context.fill();
+    const [isMatch, isNarrow] = [this.isMatch(frame), width < NARROW_FRAME];
+    const faded = look.found?.any ? !isMatch : frame.dimmed || (!name && look.diff === "none");
+    context.fillStyle = isMatch && isNarrow ? pen.matchEdge : this.fillOf(frame, faded, pen);
+    context.globalAlpha = !name && parent && !faded ? 0.45 : 1;
+    if (isNarrow) {
+      context.fillRect(x, y, Math.max(width * 0.8, isMatch ? NARROWEST_MATCH : 0), ROW_HEIGHT - 1);
+    } else {
+      context.beginPath();
+      context.roundRect(x, y, width - 1, ROW_HEIGHT - 1, 3);
+      context.fill();
+    }
     context.globalAlpha = 1;
-    if (frame === this.current || (width >= 4 && name?.label === look.selected)) {
+    const isOutlined = frame === this.current || (!isNarrow && name?.label === look.selected);
+    if (isOutlined || (isMatch && !isNarrow)) {
+      context.strokeStyle = isOutlined ? pen.outline : pen.matchEdge;
       context.lineWidth = frame === this.current ? 2 : 1;
       context.beginPath();
       context.roundRect(x + 0.5, y + 0.5, Math.max(width - 2, 1), ROW_HEIGHT - 2, 2.5);
       context.stroke();
     }
     const room = Math.floor((width - 2 * TEXT_INSET) / pen.character);
-    if (room < 3 || isPruned) return;
-    const text = !name
-      ? "all"
-      : ([name.label, name.short].find((each) => each.length <= room) ?? name.bare);
+    if (room < 3 || (!name && parent)) return;
+    const text = name ? fittingLabel(name, room) : "all";
     context.fillStyle = faded ? pen.fadedText : "#1c1d21";
-    context.fillText(
-      text.length <= room ? text : `${text.slice(0, room - 1)}…`,
-      x + TEXT_INSET,
-      y + 14,
-    );
+    context.fillText(text, x + TEXT_INSET, y + 14, width - 2 * TEXT_INSET);
+    if (this.hasVanished(frame.branch))
+      context.fillRect(x + TEXT_INSET, y + 10, context.measureText(text).width, 1);
   }
 
   /** @param {MouseEvent} event */
-  frameAt({ offsetX, offsetY }) {
-    const x = offsetX / this.sheet.clientWidth;
-    const row = this.rows[Math.floor((offsetY + this.element.scrollTop) / ROW_HEIGHT)];
+  frameAt({ clientX, clientY }) {
+    const { left, top, width } = this.sheet.getBoundingClientRect();
+    const x = (clientX - left) / width;
+    const row = this.rows[Math.floor((clientY - top) / ROW_HEIGHT)];
     return row?.find((frame) => frame.x <= x && x < frame.x + frame.width);
   }
 
-  /** Outlines a frame, and describes it beside `pointerX`. @param {Frame | undefined} frame @param {number} [pointerX] */
-  point(frame, pointerX) {
+  /** Outlines a frame, and describes it. @param {Frame | undefined} frame @param {MouseEvent} [pointer] */
+  point(frame, pointer) {
     const { tip } = this;
+    this.pointer = pointer;
     if (frame !== this.current) {
       this.current = frame;
       fill(tip, ...(frame ? this.owner.describe(frame) : []));
       this.draw();
     }
-    tip.hidden = !frame;
     this.canvas.style.cursor = frame ? "pointer" : "";
-    if (!frame) return;
     const box = this.sheet.getBoundingClientRect();
-    const x = (pointerX ?? box.left + frame.x * box.width) + 12;
-    const y = box.top + frame.row * ROW_HEIGHT;
+    const sight = this.element.getBoundingClientRect();
+    const y = box.top + (frame?.row ?? 0) * ROW_HEIGHT;
+    tip.hidden = !frame || y + ROW_HEIGHT < sight.top || y > sight.bottom;
+    if (!frame) return;
+    const x = (pointer?.clientX ?? box.left + frame.x * box.width) + 12;
     const fitsBelow = y + ROW_HEIGHT + tip.offsetHeight + 16 < innerHeight;
     tip.style.left = `${Math.max(Math.min(x, innerWidth - tip.offsetWidth - 12), 0)}px`;
     tip.style.top = `${fitsBelow ? y + ROW_HEIGHT + 8 : y - tip.offsetHeight - 8}px`;

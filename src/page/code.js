@@ -28,7 +28,12 @@ function routineCard(scale, { name, file, problem, flat, cum, lines }) {
       "header",
       "",
       make("div", "", make("h2", "name", name), make("div", "muted name", file)),
-      make("div", "figures", figure(scale, "Total", cum), figure(scale, "Self", flat)),
+      make(
+        "div",
+        "figures",
+        figure(scale, "Total", { value: cum }),
+        figure(scale, "Self", { value: flat }),
+      ),
     ),
     problem && make("p", "warning", problem),
     make(
@@ -44,22 +49,34 @@ function routineCard(scale, { name, file, problem, flat, cum, lines }) {
   );
 }
 
-/** A selected row may be a line or an address, while these views take a function. */
-async function functionPattern() {
-  if (!setting("fn") || ["", "functions"].includes(setting("g"))) return subjectPattern();
-  const { matched } = await backend.matched(subjectPattern());
-  return exactly(matched.function || setting("fn"));
+/** The reports behind these views take a pattern for functions, and not a search or a line. */
+async function chosenFunctions() {
+  const MOST_FUNCTIONS = 20;
+  const subject = subjectQuery();
+  if (subject.q) {
+    const { rows, count } = await askNamed("top", { ...subject, g: "functions" }, unpackTop);
+    const costliest = rows.toSorted((a, b) => largerFirst(a.cum, b.cum)).slice(0, MOST_FUNCTIONS);
+    return { p: costliest.map(({ name }) => exactly(name.label)).join("|"), count };
+  }
+  if (!setting("fn") || ["", "functions"].includes(setting("g"))) return { p: subject.p, count: 0 };
+  const { function: name } = await askJson("scale", subject);
+  return { p: exactly(name || setting("fn")), count: 0 };
 }
 
 /** @param {"source" | "disasm"} kind */
 async function loadCode(kind) {
-  const p = await functionPattern();
-  if (!p) return loadChooser();
+  if (!hasSubject()) return loadChooser();
+  const chosen = await chosenFunctions();
   /** @type {{scale: Scale, count: number, routines: Routine[]}} */
-  const { scale, count, routines } = await askJson(kind, { p });
+  const {
+    scale,
+    count = 0,
+    routines = [],
+  } = await askJson(chosen.p ? kind : "scale", { p: chosen.p });
   const cards = routines.map((routine) => routineCard(scale, routine));
+  const rest = leftOut(cards.length, Math.max(count, chosen.count));
   return () => {
-    showContent(scale, make("div", "column wide", ...cards, leftOut(cards.length, count)));
-    cards[0].querySelector(".hottest")?.scrollIntoView({ block: "nearest" });
+    if (showContent(scale, count ? make("div", "column wide", ...cards, rest) : noSubject()))
+      cards[0]?.querySelector(".hottest")?.scrollIntoView({ block: "nearest" });
   };
 }

@@ -2,17 +2,18 @@
 
 #include <math.h>
 
-#include "query/ranking.h"
 #include "report/data.h"
 
 void page_source_init(struct page_source *source, const struct report *report, struct json *json)
 {
-    *source = (struct page_source){report, .json = json};
+    *source = (struct page_source){report, diff_kind_of(&report->view), .json = json};
     nodes_init(&source->nodes, &report->view, report_node_shape(report));
+    name_list_init(&source->names, &source->nodes);
 }
 
 void page_source_deinit(struct page_source *source)
 {
+    name_list_deinit(&source->names);
     nodes_deinit(&source->nodes);
 }
 
@@ -36,9 +37,12 @@ static void write_controls(struct json *json)
         json_string(json, "value", str_of(option->value));
         json_string(json, "help", str_of(option->help));
         json_bool(json, "repeats", option->type == OPTION_LIST);
+        json_bool(json, "isSwitch", option->may_stand_alone);
+        json_bool(json, "isPattern", option->means != MEANS_ROW);
         json_close(json, '}');
     }
     json_close(json, '}');
+    json_string(json, "searchRule", STR(SEARCH_RULE));
     json_open(json, "granularities", '[');
     for_each_choice (choice, option_find(STR("granularity")))
         if (*choice->name)
@@ -52,6 +56,8 @@ static void write_colors(struct json *json)
     json_int(json, "same", SAME_COLOR);
     json_int(json, "grew", GREW_COLOR);
     json_int(json, "shrank", SHRANK_COLOR);
+    json_int(json, "stripe", STRIPE_COLOR);
+    json_int(json, "match", MATCH_COLOR);
     json_close(json, '}');
 }
 
@@ -127,49 +133,28 @@ static void write_units(struct json *json, const struct notation *notation)
     json_close(json, ']');
 }
 
-void page_write_scale(struct json *json, const struct report *report)
+void page_write_scale(const struct page_source *source)
 {
     static const char *const diff_kinds[] = {
         [DIFF_NONE] = "none", [DIFF_CHANGES] = "changes", [DIFF_SIDES] = "sides"};
+    const struct report *report = source->report;
     const struct view *view = &report->view;
+    struct json *json = source->json;
     json_open(json, "scale", '{');
     json_int(json, "sampleType", view->column);
     json_int(json, "total", view->total);
+    json_int(json, "whole", view->whole);
+    json_int(json, "kept", view_kept(view));
+    json_bool(json, "isEmpty", !view->profile.samples.len);
     json_double(json, "factor", report->notation.factor);
     write_units(json, &report->notation);
-    json_string(json, "diff", str_of(diff_kinds[diff_kind_of(view)]));
+    json_string(json, "diff", str_of(diff_kinds[source->diff]));
     json_open(json, "unmatched", '[');
     vec_for_each (filter, &view->unmatched)
         json_string(json, NULL, str_of(*filter));
     json_close(json, ']');
     data_warnings(json, report->data);
     json_close(json, '}');
-}
-
-/* Lists the nodes that the tree uses, and returns the place of each node in that list. */
-static uint32_t *write_tree_names(struct page_source *source, const struct call_tree *tree)
-{
-    struct nodes *nodes = &source->nodes;
-    struct json *json = source->json;
-    uint32_t *places = new_index_map(nodes->list.len), count = 0;
-    AUTO_OUT struct out scratch = {0};
-    json_open(json, "names", '[');
-    for (AUTO_TREE_WALK struct tree_walk walk = {tree}; tree_walk_next(&walk);) {
-        const struct branch *branch = walk.branch;
-        if (branch->node == PRUNED_NODES || places[branch->node] != NO_INDEX)
-            continue;
-        places[branch->node] = count++;
-        json_open(json, NULL, '[');
-        json_string(json, NULL, nodes_label(nodes, branch->node));
-        const struct str short_label = node_short_label(nodes, branch->node, &scratch);
-        json_string(json, NULL, short_label);
-        json_string(json, NULL, node_bare_label(nodes, branch->node, short_label));
-        json_int(json, NULL, call_tree_key(nodes, branch->node));
-        json_int(json, NULL, node_color(nodes, branch->node));
-        json_close(json, ']');
-    }
-    json_close(json, ']');
-    return places;
 }
 
 /* The numbers that only a diff or a mean has come last, so that other trees can go without. */
@@ -194,29 +179,44 @@ static void write_branch(const struct page_source *source, const struct branch *
     }
 }
 
-void page_write_tree(struct page_source *source, const char *key, struct tree_params params,
-                     size_t max_branches)
+/* The whole tree of a huge profile is not worth building only to find it too large. */
+static void grow_until(struct call_tree *tree, struct nodes *nodes, struct tree_params params,
+                       size_t max_branches)
+{
+    enum { REFINEMENT = 8 };
+    for (params.least_share = 1 / (double)max_branches;; params.least_share /= REFINEMENT) {
+        call_tree_init(tree, nodes, params);
+        if (!tree->pruned || tree->least <= 1 || tree->branches.len > max_branches)
+            return;
+        call_tree_deinit(tree);
+    }
+}
+
+size_t page_write_tree(struct page_source *source, const char *key, struct tree_params params,
+                       size_t max_branches)
 {
     const struct view *view = &source->report->view;
     struct json *json = source->json;
-    params.max_depth = params.max_depth ? params.max_depth : MAX_FLAME_DEPTH;
+    params.max_depth = MAX_FLAME_DEPTH;
     AUTO_CALL_TREE struct call_tree tree;
-    call_tree_init(&tree, &source->nodes, params);
-    for (size_t count = tree.branches.len; count > max_branches + 2 * (size_t)params.zoom_depth;)
+    if (params.least_share > 0)
+        call_tree_init(&tree, &source->nodes, params);
+    else
+        grow_until(&tree, &source->nodes, params, max_branches);
+    size_t count = tree.branches.len;
+    while (count > max_branches + 2 * (size_t)params.zoom_depth)
         count = call_tree_coarsen(&tree);
     json_open(json, key, '{');
     json_bool(json, "pruned", tree.pruned);
-    AUTO_FREE uint32_t *places = write_tree_names(source, &tree);
     json_int(json, "stride", view->query->mean ? 9 : view->has_negatives ? 7 : 5);
     json_open(json, "branches", '[');
     write_branch(source, &tree.all, 0, -1);
-    for (AUTO_TREE_WALK struct tree_walk walk = {&tree}; tree_walk_next(&walk);) {
-        const uint32_t node = walk.branch->node;
+    for (AUTO_TREE_WALK struct tree_walk walk = {&tree}; tree_walk_next(&walk);)
         write_branch(source, walk.branch, walk.depth + 1,
-                     node == PRUNED_NODES ? -1 : (int64_t)places[node]);
-    }
+                     name_list_place(&source->names, walk.branch->node));
     json_close(json, ']');
     json_close(json, '}');
+    return count;
 }
 
 static void keep_flagged(index_vec *rows, const bool *flags)
@@ -228,8 +228,7 @@ static void keep_flagged(index_vec *rows, const bool *flags)
     rows->len = kept;
 }
 
-/* Keeps the first `limit` rows by each measure, since the page may sort by either. */
-static void trim_rows(const struct ranking *ranking, size_t limit, index_vec *rows)
+void page_trim_rows(const struct ranking *ranking, size_t limit, index_vec *rows)
 {
     if (rows->len <= limit)
         return;
@@ -246,6 +245,13 @@ static void trim_rows(const struct ranking *ranking, size_t limit, index_vec *ro
     keep_flagged(rows, wanted);
 }
 
+void page_write_cost(struct page_source *source, uint32_t node, const struct cost *cost)
+{
+    json_int(source->json, NULL, name_list_place(&source->names, node));
+    json_int(source->json, NULL, weight_value(&source->report->view, cost->flat));
+    json_int(source->json, NULL, weight_value(&source->report->view, cost->cum));
+}
+
 void page_write_top(struct page_source *source, const bool *chosen, size_t max_rows)
 {
     const struct view *view = &source->report->view;
@@ -259,46 +265,39 @@ void page_write_top(struct page_source *source, const bool *chosen, size_t max_r
         keep_flagged(&rows, chosen);
     json_open(json, "top", '{');
     json_int(json, "count", (int64_t)rows.len);
-    trim_rows(&ranking, max_rows, &rows);
+    page_trim_rows(&ranking, max_rows, &rows);
     json_open(json, "rows", '[');
     vec_for_each (node, &rows) {
         json_open(json, NULL, '[');
-        json_string(json, NULL, nodes_label(nodes, *node));
-        json_int(json, NULL, weight_value(view, costs[*node].flat));
-        json_int(json, NULL, weight_value(view, costs[*node].cum));
-        json_int(json, NULL, node_color(nodes, *node));
+        page_write_cost(source, *node, &costs[*node]);
         json_close(json, ']');
     }
     json_close(json, ']');
     json_close(json, '}');
 }
 
-void page_write_matched(struct page_source *source, const bool *chosen)
+void page_write_search(struct page_source *source, const struct search *search)
 {
-    const struct view *view = &source->report->view;
+    struct json *json = source->json;
+    json_open(json, "search", '{');
+    json_int(json, "value", weight_value(&source->report->view, search->weight));
+    json_bool(json, "any", search->any);
+    json_open(json, "keys", '[');
+    for (uint32_t node = 0; node < source->nodes.list.len; node++)
+        if (search->found[node])
+            json_int(json, NULL, call_tree_key(&source->nodes, node));
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+void page_write_function(struct page_source *source, const bool *chosen)
+{
     const struct nodes *nodes = &source->nodes;
-    /* Id 1 stands for every chosen node. Of the others, only one that may be a leaf matters. */
-    AUTO_STACK_MAP struct stack_map map = {0};
-    AUTO_VEC index_vec entries = {0};
     uint32_t only = NO_INDEX, count = 0;
-    vec_for_each (location, &nodes->map.locations) {
-        const uint32_t *original = stack_map_entries(&nodes->map, location);
-        entries.len = 0;
-        for (uint32_t i = 0; i < location->count; i++)
-            if (!i || chosen[entry_id(original[i])])
-                vec_push(&entries, entry_of(chosen[entry_id(original[i])], 0));
-        stack_map_add(&map, &entries);
-    }
-    for (uint32_t node = 0; node < nodes->list.len; node++) {
+    for (uint32_t node = 0; chosen && node < nodes->list.len; node++) {
         count += chosen[node];
         only = chosen[node] ? node : only;
     }
-    AUTO_FREE struct cost *costs = stack_costs(view, &map, 2);
-    struct json *json = source->json;
-    json_open(json, "matched", '{');
-    json_int(json, "flat", weight_value(view, costs[1].flat));
-    json_int(json, "cum", weight_value(view, costs[1].cum));
-    if (count == 1 && view->query->granularity != BY_PACKAGES)
-        json_string(json, "function", nodes_string(nodes, nodes->list.items[only].name));
-    json_close(json, '}');
+    if (count == 1 && nodes->view->query->granularity != BY_PACKAGES)
+        json_string(source->json, "function", nodes_string(nodes, nodes->list.items[only].name));
 }

@@ -1,13 +1,17 @@
 /* The JSON that the page draws. types.d.ts describes the same objects for its script. */
 #pragma once
 
-#include "encode/json.h"
+#include "query/ranking.h"
+#include "query/search.h"
 #include "report/flame/flames.h"
+#include "report/flame/name_list.h"
 
-/* What the data is computed from: a report's view, and its nodes. */
+/* What the data is computed from: a report's view, and its nodes. It must not move. */
 struct page_source {
     const struct report *report;
+    enum diff_kind diff;
     struct nodes nodes;
+    struct name_list names; /* of the nodes that have been written so far */
     struct json *json;
 };
 
@@ -16,16 +20,32 @@ struct page_source {
 void page_source_init(struct page_source *source, const struct report *report, struct json *json);
 void page_source_deinit(struct page_source *source);
 
-/* Each of these writes one member, named `key` or as the function is, of the open object. */
+/*
+ * Each of these writes one member, named `key` or as the function is, of the open object. `chosen`
+ * has a flag for each node, or is NULL for all of them.
+ */
 
 /* What was loaded, and the options that a URL's parameters start from. */
 void page_write_about(struct json *json, const struct dataset *data, const struct options *options);
-/* The total, how to show values, the filters that matched nothing, and the warnings. */
-void page_write_scale(struct json *json, const struct report *report);
-/* The tree, pruned further than `params` asks if it would have more than `max_branches`. */
-void page_write_tree(struct page_source *source, const char *key, struct tree_params params,
-                     size_t max_branches);
-/* The costliest nodes by flat and those by cum, of all or of those that `chosen` flags. */
+/* The totals, how to show values, the filters that matched nothing, and the warnings. */
+void page_write_scale(const struct page_source *source);
+/*
+ * The tree, pruned further than `params` asks if it would have more than `max_branches`. Returns
+ * how many it has.
+ */
+size_t page_write_tree(struct page_source *source, const char *key, struct tree_params params,
+                       size_t max_branches);
+/* The costliest of the chosen nodes by flat, and those by cum. */
 void page_write_top(struct page_source *source, const bool *chosen, size_t max_rows);
-/* The cost of the chosen nodes together, each sample counted once. */
-void page_write_matched(struct page_source *source, const bool *chosen);
+/* The same, with the heaviest calls into and out of them. */
+void page_write_calls(struct page_source *source, const bool *chosen, size_t max_rows,
+                      size_t max_edges);
+/* What a search weighs, and the call_tree_key()s of the nodes that it found. */
+void page_write_search(struct page_source *source, const struct search *search);
+/* The function that the chosen node is a part of, if just one is chosen. */
+void page_write_function(struct page_source *source, const bool *chosen);
+
+/* For calls.c: keeps the first `limit` rows by each measure, since the page may sort by either. */
+void page_trim_rows(const struct ranking *ranking, size_t limit, index_vec *rows);
+/* For calls.c: adds a node's place among the names, its flat and its cum to the open array. */
+void page_write_cost(struct page_source *source, uint32_t node, const struct cost *cost);

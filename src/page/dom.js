@@ -1,5 +1,4 @@
 // Making elements. Text only ever becomes text nodes, so no name in a profile can be markup.
-"use strict";
 
 /** @param {string} id */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -49,6 +48,12 @@ const clippedName = (name) => make("span", "name tail", make("bdi", "", name));
 
 /** What a view shows in place of data. @param {string} heading @param {Child[]} rest */
 const message = (heading, ...rest) => make("div", "message", make("h2", "", heading), ...rest);
+
+/** @param {string} text @param {() => void} action */
+const button = (text, action) => make("button", { onclick: () => action() }, text);
+
+/** @param {() => void} again */
+const retryButton = (again) => make("div", "actions", button("Retry", again));
 
 /** @param {unknown} error */
 const errorText = (error) => (error instanceof Error ? error.message : String(error));

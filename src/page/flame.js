@@ -40,32 +40,43 @@ function centredFrames(callers, callees) {
   };
 }
 
+/** All that decides which tree is drawn, but for the zoom. */
+const flameShape = () => String(optionQuery({ p: setting("p") }));
+
 class FlameView {
-  /** What is on the canvas. @type {{scale: Scale, middle: number, zoom: string, shape: string} | undefined} */
+  /** What is on the canvas. @type {{trees: Trees, middle: number, zoom: string, shape: string} | undefined} */
   shown;
+  /** The frames that the search matches, the widest first. @type {Frame[]} */
+  matches = [];
+  /** The one of them that Enter has come to. */
+  matchAt = -1;
   canvas = new FlameCanvas(this);
   trail = make("div", "trail");
-  element = make("div", "fill", this.trail, this.canvas.element);
+  note = make("div", "match-note");
+  element = make("div", "fill", make("div", "heading", this.trail, this.note), this.canvas.element);
 
   /** @param {Frame} frame */
-  choose({ branch }) {
+  choose({ branch, dimmed }) {
     const named = branch.name || !branch.parent ? branch : branch.parent;
     const fn = named.name?.label ?? null;
-    if (!setting("p")) go({ z: zoomTo(named), fn });
-    else if (fn) go({ p: exactly(fn), fn });
+    if (setting("p")) {
+      if (fn) go({ p: exactly(fn), fn });
+      return;
+    }
+    go({ z: zoomTo(named), fn });
+    // A zoom inward starts at once, and the frames that were too thin follow.
+    if (!dimmed && this.shown?.shape === flameShape())
+      this.show(this.shown.trees, this.canvas.look.found);
   }
 
   /** @param {Frame} frame */
   describe({ branch, row }) {
     if (!this.shown) return [];
-    const { scale, middle } = this.shown;
-    const towardsCallers = setting("p") ? row < middle : isOn("inverted");
-    const sides = `${amount(scale, branch.loss)} → ${amount(scale, branch.total + branch.loss)}`;
-    const change = !branch.loss
-      ? "new"
-      : branch.total === -branch.loss
-        ? "vanished"
-        : plusSign(scale, branch.total) + percent(branch.total / branch.loss);
+    const { scale } = this.shown.trees;
+    const towardsCallers = setting("p") ? row < this.shown.middle : isOn("inverted");
+    /** @param {string} caption @param {number} value @param {number} old */
+    const cost = (caption, value, old) =>
+      figure(scale, caption, { value, old: scale.diff === "sides" ? old : undefined });
     return [
       make(
         "div",
@@ -75,12 +86,25 @@ class FlameView {
       make(
         "div",
         "figures",
-        figure(scale, "Total", totalOf(branch)),
-        branch.name && !towardsCallers && figure(scale, "Self", selfOf(branch)),
+        // "Total" and "Self" are a function's own, over all of its paths.
+        cost(branch.parent ? "This path" : "All paths", totalOf(branch), branch.loss),
+        branch.name && !towardsCallers && cost("Self here", selfOf(branch), branch.selfLoss),
       ),
-      scale.diff === "sides" && make("div", "muted", `${sides} (${change})`),
       branch.inlined && make("div", "muted", "Inlined"),
     ];
+  }
+
+  showMatchNote() {
+    fill(this.note, ...matchNote(this.canvas.look.found, this.matches.length, this.matchAt));
+  }
+
+  /** @param {1 | -1} direction */
+  step(direction) {
+    if (!this.matches.length) return;
+    this.matchAt = nextPlace(this.matchAt, direction, this.matches.length);
+    this.showMatchNote();
+    this.canvas.reveal(this.matches[this.matchAt].row, 3, 6);
+    this.canvas.point(this.matches[this.matchAt]);
   }
 
   /** @param {Branch} target */
@@ -89,8 +113,13 @@ class FlameView {
     const steps = path
       .slice(-3)
       .map((step) => link({ z: zoomTo(step), fn: step.name?.label ?? null }, step.name?.short));
+    const lack = this.shown?.trees.isPartial ? ", without the frames too thin for this file" : "";
     if (setting("p"))
-      fill(this.trail, link({ p: null }, "All"), make("span", "", "Callers above, callees below"));
+      fill(
+        this.trail,
+        link({ p: null }, "All"),
+        make("span", "", `Callers above, callees below${lack}`),
+      );
     else if (path.length)
       fill(
         this.trail,
@@ -111,24 +140,26 @@ class FlameView {
     return row?.find(({ branch, dimmed }) => !dimmed && zoomTo(branch) === zoom);
   }
 
-  /** @param {Trees} trees */
-  show({ scale, tree, callers }) {
+  /** @param {Trees} trees @param {Found | null} found */
+  show(trees, found) {
+    const { scale, tree, callers } = trees;
     const { canvas, shown: before } = this;
     const target = callers ? tree : zoomTarget(tree, setting("z"));
     const zoom = zoomTo(target);
     const { frames, middle } = callers
       ? centredFrames(callers, tree)
       : { frames: zoomedFrames(tree, target), middle: pathTo(target).length };
-    this.shown = { scale, middle, zoom, shape: String(optionQuery({ p: setting("p") })) };
+    this.shown = { trees, middle, zoom, shape: flameShape() };
     const reshaped = before?.shape !== this.shown.shape;
     const zoomed = !reshaped && before?.zoom !== zoom;
     const origin = zoomed && this.placeOf(zoom);
     const isNew = !this.element.isConnected;
-    canvas.look = {
-      isDiff: scale.diff !== "none",
-      selected: setting("fn"),
-      matches: setting("q") ? searchTest() : null,
-    };
+    canvas.look = { diff: scale.diff, selected: setting("fn"), found };
+    this.matches = frames
+      .filter((frame) => !frame.dimmed && canvas.isMatch(frame))
+      .sort((a, b) => b.width - a.width);
+    this.matchAt = -1;
+    this.showMatchNote();
     this.showTrail(target);
     showContent(scale, this.element);
     canvas.show(frames);
@@ -143,8 +174,14 @@ class FlameView {
 
   async load() {
     const pattern = setting("p");
-    const trees = await backend.trees(pattern, pattern ? "" : setting("z"));
-    return () => (widthOf(trees.tree) ? this.show(trees) : showContent(trees.scale, noSamples()));
+    const [trees, found] = await Promise.all([
+      backend.trees(pattern, pattern ? "" : setting("z")),
+      currentSearch(),
+    ]);
+    return () =>
+      widthOf(trees.tree)
+        ? this.show(trees, found)
+        : showContent(trees.scale, pattern ? noSubject() : noSamples());
   }
 }
 

@@ -6,7 +6,14 @@
 #include "report/data.h"
 
 /* These are shared among the sample types, and keep a file to a few megabytes. */
-enum { FILE_BRANCHES = 400000, FILE_ROWS = 40000, MAX_FILE_TYPES = 16 };
+enum { FILE_BRANCHES = 400000, FILE_ROWS = 40000, FILE_CALLS = 200000, MAX_FILE_TYPES = 16 };
+
+struct page_file {
+    const struct report *report;
+    struct json json;
+    struct pool texts; /* of the names of all sample types */
+    size_t type_count, types_left, branches_left;
+};
 
 char *page_policy(const char *nonce)
 {
@@ -44,6 +51,7 @@ static void write_comparison(const struct report *report, struct json *json)
 {
     struct options options = *report->options;
     options.format = FORMAT_JSON;
+    options.nodecount = 0; /* the page cuts the rows, after it has searched and sorted them */
     AUTO_OUT struct out comparison = {0};
     struct error err;
     if (write_compare(&(struct report){report->data, &options, .out = &comparison}, &err))
@@ -52,9 +60,18 @@ static void write_comparison(const struct report *report, struct json *json)
         json_string(json, "comparisonError", str_of(err.message));
 }
 
-static bool write_sample_type(const struct report *whole, uint32_t column, size_t type_count,
-                              struct json *json, struct error *err)
+/* An earlier sample type may take what it needs, but for a quarter of each later one's share. */
+static void write_tree_of_type(struct page_file *file, struct page_source *source)
 {
+    const size_t reserved = --file->types_left * (FILE_BRANCHES / file->type_count / 4);
+    file->branches_left -=
+        page_write_tree(source, "tree", (struct tree_params){0}, file->branches_left - reserved);
+}
+
+static bool write_sample_type(struct page_file *file, uint32_t column, struct error *err)
+{
+    const struct report *whole = file->report;
+    struct json *json = &file->json;
     AUTO_FREE char *index = mem_printf("%u", column);
     struct options options = *whole->options;
     options.query.sample_index = index;
@@ -66,37 +83,47 @@ static bool write_sample_type(const struct report *whole, uint32_t column, size_
     AUTO_PAGE_SOURCE struct page_source source;
     page_source_init(&source, &report, json);
     json_open(json, NULL, '{');
-    page_write_scale(json, &report);
-    page_write_top(&source, NULL, FILE_ROWS / type_count);
-    /* The whole tree of a huge profile is not worth building only to find it too large. */
-    const size_t branches = FILE_BRANCHES / type_count;
-    const bool huge = report.view.profile.frames.len > 4 * (size_t)FILE_BRANCHES;
-    page_write_tree(&source, "tree",
-                    (struct tree_params){.least_share = huge ? 1 / (double)branches : 0}, branches);
+    page_write_scale(&source);
+    page_write_top(&source, NULL, FILE_ROWS / file->type_count);
+    page_write_calls(&source, NULL, FILE_ROWS / file->type_count, FILE_CALLS / file->type_count);
+    write_tree_of_type(file, &source);
+    name_list_write(&source.names, &file->texts, json);
+    name_list_write_origins(&source.names, &file->texts, json);
     if (report.data->base.runs.len)
         write_comparison(&report, json);
     json_close(json, '}');
     return true;
 }
 
+static bool write_data(struct page_file *file, struct error *err)
+{
+    const struct report *report = file->report;
+    const size_t columns = report->data->profile.columns.len;
+    file->type_count = file->types_left = MIN(columns, MAX_FILE_TYPES);
+    json_open(&file->json, NULL, '{');
+    page_write_about(&file->json, report->data, report->options);
+    /* The chosen sample type comes first. */
+    json_open(&file->json, "stored", '[');
+    for (size_t i = 0; i < file->type_count; i++)
+        if (!write_sample_type(file, (uint32_t)((report->view.column + i) % columns), err))
+            return false;
+    json_close(&file->json, ']');
+    name_list_write_texts(&file->texts, &file->json);
+    json_close(&file->json, '}');
+    return true;
+}
+
 bool write_html(struct report *report, struct error *err)
 {
-    const struct dataset *data = report->data;
     AUTO_OUT struct out text = {0};
-    struct json json = {.out = &text};
-    json_open(&json, NULL, '{');
-    page_write_about(&json, data, report->options);
-    /* The chosen sample type comes first. */
-    const uint32_t columns = (uint32_t)data->profile.columns.len;
-    const uint32_t count = MIN(columns, MAX_FILE_TYPES);
-    json_open(&json, "stored", '[');
-    for (uint32_t i = 0; i < count; i++)
-        if (!write_sample_type(report, (report->view.column + i) % columns, count, &json, err))
-            return false;
-    json_close(&json, ']');
-    json_close(&json, '}');
+    struct page_file file = {report, {.out = &text}, .branches_left = FILE_BRANCHES};
+    pool_init(&file.texts);
+    const bool written = write_data(&file, err);
+    pool_deinit(&file.texts);
+    if (!written)
+        return false;
     /* A file is the same on every run, so its nonce comes from its data. */
     AUTO_FREE char *nonce = mem_printf("%08x", stable_hash(out_contents(&text)));
-    page_write(report->out, profile_title(data), out_contents(&text), nonce);
+    page_write(report->out, profile_title(report->data), out_contents(&text), nonce);
     return true;
 }

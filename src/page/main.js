@@ -1,57 +1,82 @@
 // Shows the view that the URL asks for, and sets up the header and the keyboard.
 
 /** @type {View[]} */
-const views = [
-  { id: "flamegraph", title: "Flame graph", load: () => flameView.load(), available: true },
-  { id: "top", title: "Top", load: loadTop, available: true },
-  { id: "compare", title: "Compare", load: loadComparison, available: about.bases.length > 0 },
-  { id: "graph", title: "Call graph", load: () => graphView.load(), available: !stored },
+const allViews = [
+  {
+    id: "flamegraph",
+    title: "Flame graph",
+    load: () => flameView.load(),
+    step: (direction) => flameView.step(direction),
+    hasPanel: true,
+    available: true,
+  },
+  { id: "top", title: "Top", load: loadTop, step: stepRows, hasPanel: true, available: true },
+  {
+    id: "compare",
+    title: "Compare",
+    load: loadComparison,
+    step: stepRows,
+    hasPanel: true,
+    available: about.bases.length > 0,
+  },
+  {
+    id: "graph",
+    title: "Call graph",
+    load: () => graphView.load(),
+    step: (direction) => graphView.step(direction),
+    hasPanel: true,
+    available: !stored,
+  },
   { id: "peek", title: "Peek", load: loadPeek, available: !stored },
   { id: "source", title: "Source", load: () => loadCode("source"), available: !stored },
   { id: "disasm", title: "Disassembly", load: () => loadCode("disasm"), available: !stored },
   { id: "tags", title: "Tags", load: loadTags, available: !stored },
-].filter((view) => view.available);
+];
+const views = allViews.filter((view) => view.available);
+
+const currentView = () => views.find(({ id }) => id === state.view) ?? views[0];
 
 /** Counts calls of render(), so that a slow answer cannot replace a newer one. */
 let renderings = 0;
-/** What the view's scroll position belongs to. */
+/** It settles when the latest of them is done. */
+let rendered = Promise.resolve();
+/** How far each thing that has been shown was scrolled. @type {Map<string, number>} */
+const scrolls = new Map();
 let scrolledFor = "";
-
-/** @param {Scale | null} scale @param {HTMLElement} content */
-function showContent(scale, content) {
-  const main = part("view");
-  const { scrollTop } = main;
-  const subject = ["top", "compare"].includes(state.view)
-    ? setting("by") + setting("q")
-    : subjectPattern();
-  showToolbar(scale);
-  if (main.firstChild !== content) fill(main, content);
-  main.scrollTop = scrolledFor === state.view + subject ? scrollTop : 0;
-  scrolledFor = state.view + subject;
-}
 
 const noSamples = () =>
   message(
-    "Nothing to show",
-    make("p", "muted", "No samples are left by this sample type, these filters and this search."),
+    "No samples to show",
+    make("p", "muted", "This sample type has none, or the filters leave none."),
   );
 
-async function loadMatches() {
-  const output = part("matches");
-  if (!setting("q") || state.view === "tags") return () => fill(output);
-  try {
-    const { scale, matched } = await backend.matched(searchPattern());
-    return () => fill(output, `${matched.atLeast ? "≥ " : ""}${shareOf(scale, matched.cum)}`);
-  } catch {
-    return () => fill(output); // the view says what is wrong, if it is not just the pattern
-  }
+/** Returns whether this is the first time that it is shown. @param {Scale | null} scale @param {HTMLElement} content */
+function showContent(scale, content) {
+  const main = part("view");
+  const subject = currentView().hasPanel ? { by: setting("by"), q: setting("q") } : subjectQuery();
+  scrolls.set(scrolledFor, main.scrollTop);
+  scrolledFor = `${state.view}?${optionQuery(subject)}`;
+  showToolbar(scale);
+  // Whatever a view would make of having no samples, that is all there is to say.
+  if (scale?.isEmpty) fill(main, noSamples());
+  else if (main.firstChild !== content) fill(main, content);
+  main.scrollTop = scrolls.get(scrolledFor) ?? 0;
+  return !scrolls.has(scrolledFor);
+}
+
+/** @param {unknown} error */
+async function loadFailure(error) {
+  const { scale = null } = stored ? {} : await askJson("scale").catch(() => ({}));
+  const reason = make("p", "name", errorText(error));
+  return () =>
+    showContent(scale, message("This view cannot be shown", reason, retryButton(render)));
 }
 
 /** @param {View} view */
 const changesFor = ({ id }) => ({ view: id, p: null, by: null });
 
-/** @param {View} current */
-function showHeader(current) {
+function showHeader() {
+  const current = currentView();
   const tabs = views.map((view) =>
     Object.assign(link(changesFor(view), view.title), {
       id: `tab-${view.id}`,
@@ -59,6 +84,7 @@ function showHeader(current) {
     }),
   );
   fill(part("tabs"), ...tabs);
+  part(`tab-${current.id}`).scrollIntoView({ block: "nearest", inline: "nearest" });
   document.title = `${about.title} · ${current.title} · cprof`;
   if (document.activeElement !== part("search")) control("search").value = setting("q");
 }
@@ -70,26 +96,32 @@ function keepingFocus(change) {
   if (!before || before.isConnected) return;
   const successor =
     (before.id && part(before.id)) ||
-    document.querySelector("#view .selected a, #view canvas, #view a");
+    document.querySelector("#view .selected a") ||
+    document.querySelector("#view [tabindex], #view a");
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }
 
-async function render() {
+async function showParts() {
   const rendering = ++renderings;
-  readLocation();
-  const view = views.find(({ id }) => id === state.view) ?? views[0];
-  state.view = view.id;
-  keepingFocus(() => showHeader(view));
   document.body.ariaBusy = "true";
-  try {
-    const steps = await Promise.all([loadPanel(), view.load(), loadMatches()]);
-    if (rendering === renderings) keepingFocus(() => steps.forEach((show) => show()));
-  } catch (error) {
+  // The view comes first, and does not share the server's cores with the panel.
+  for (const load of [currentView().load, loadMatches, loadPanel]) {
+    const show = await load().catch(loadFailure);
     if (rendering !== renderings) return;
-    part("panel").hidden = true;
-    showContent(null, message("This view cannot be shown", make("p", "name", errorText(error))));
+    keepingFocus(show);
   }
-  if (rendering === renderings) document.body.ariaBusy = "false";
+  document.body.ariaBusy = "false";
+}
+
+function render() {
+  readLocation();
+  state.view = currentView().id;
+  keepingFocus(() => {
+    showHeader();
+    openPanel();
+  });
+  checkInstance();
+  rendered = showParts();
 }
 
 /** @param {string | null} theme null follows the system */
@@ -117,7 +149,6 @@ const showKeys = () => /** @type {HTMLDialogElement} */ (part("keys")).showModal
 function retreat() {
   if (closeMenus()) return;
   const key = ["q", "fn", "p", "z"].find(setting);
-  control("search").blur();
   if (key) go({ [key]: null });
 }
 
@@ -134,7 +165,9 @@ function onKey(event) {
     "/": () => control("search").select(),
     "?": showKeys,
     f: () => part("filter").setAttribute("open", ""),
-    g: () => flameView.canvas.canvas.focus(),
+    g: leaveSearch,
+    n: () => stepThroughMatches(1),
+    N: () => stepThroughMatches(-1),
     i: () => document.getElementById("option-inverted")?.click(),
     t: switchTheme,
   };
@@ -142,24 +175,6 @@ function onKey(event) {
   if (!action || (typing && event.key !== "Escape")) return;
   event.preventDefault();
   action();
-}
-
-function setUpSearch() {
-  const PAUSE_MILLISECONDS = 120;
-  const search = control("search");
-  let timer = 0;
-  function apply() {
-    const choosing = ["peek", "source", "disasm"].includes(state.view);
-    // One entry in the history for a search, and not one for each letter.
-    go(
-      { q: search.value, ...(choosing && { fn: null, p: null }) },
-      Boolean(setting("q") && search.value),
-    );
-  }
-  search.oninput = () => {
-    clearTimeout(timer);
-    timer = setTimeout(apply, PAUSE_MILLISECONDS);
-  };
 }
 
 function start() {
@@ -180,6 +195,7 @@ function start() {
   setUpToolbar();
   setUpSearch();
   addEventListener("keydown", onKey);
+  addEventListener("focus", checkInstance);
   addEventListener("popstate", () => {
     control("search").blur();
     render();

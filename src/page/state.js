@@ -2,8 +2,8 @@
 // fragment if it is a file. Besides the options there are `p` (a pattern for the functions that a
 // view is about), `z` (the zoom), `fn` (the selected function) and `q` (the search).
 
-/** @type {{about: About, stored?: Stored[]}} */
-const { about, stored } = JSON.parse(String(part("data").textContent));
+/** @type {{about: About, instance?: string, stored?: Stored[], texts: string[]}} */
+const { about, instance, stored, texts } = JSON.parse(String(part("data").textContent));
 
 /** Relative to the page, so that it works behind a proxy that adds a prefix. */
 const siteRoot = location.pathname.replace(/\/ui(\/\w*)?$|\/\w*$/, "/ui/");
@@ -26,7 +26,7 @@ const setting = (key) => settings(key).at(-1) ?? "";
 /** @param {string} key */
 const isOn = (key) => /^(t|true|y|yes|1)$/i.test(setting(key));
 
-/** The options alone, as the server takes them. @param {Record<string, string>} extra */
+/** The options alone, as the server takes them. @param {Record<string, string>} extra those that are not empty are added */
 function optionQuery(extra = {}) {
   const options = [...state.params].filter(([key]) => Object.hasOwn(about.defaults, key));
   return new URLSearchParams([...options, ...Object.entries(extra).filter(([, value]) => value)]);
@@ -65,7 +65,7 @@ function link(changes, ...children) {
   return element;
 }
 
-/** A pattern for this text, in the syntax that RE2 and JavaScript share. @param {string} text */
+/** A pattern for this text, in RE2's syntax. @param {string} text */
 const quoted = (text) =>
   text
     .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
@@ -75,25 +75,8 @@ const quoted = (text) =>
 /** @param {string} name */
 const exactly = (name) => `^${quoted(name)}$`;
 
-/** A pattern of the server's as one of ours. @param {string} pattern */
-function compile(pattern) {
-  const folds = pattern.startsWith("(?i)");
-  return new RegExp(pattern.slice(folds ? 4 : 0), folds ? "i" : "");
-}
-
-/** The search finds its text or, if it is a pattern, what that matches. Case does not matter. */
-function searchPattern() {
-  const text = setting("q");
-  if (!text) return "";
-  try {
-    return `(?i)${quoted(text)}${quoted(text) === text ? "" : `|${new RegExp(text).source}`}`;
-  } catch {
-    return `(?i)${quoted(text)}`;
-  }
-}
-
-/** @returns {(name: string) => boolean} */
-function searchTest() {
-  const pattern = compile(searchPattern());
-  return (name) => pattern.test(name);
+/** The text that `exactly` made a pattern of; any other pattern stays as it is. @param {string} pattern */
+function unquoted(pattern) {
+  const text = pattern.slice(1, -1).replace(/\\x2c|\\(.)/gs, (_, character) => character ?? ",");
+  return exactly(text) === pattern.replaceAll("\\x2c", ",") ? text : pattern;
 }

@@ -1,19 +1,15 @@
-// The views that are tables: Top, Compare and Tags.
+// Tables, and the views that are little more: Top and Tags.
 
 const MOST_ROWS = 500;
 
 /** @param {number} shown @param {number} count */
 const leftOut = (shown, count) =>
   shown < count &&
-  make(
-    "p",
-    "footnote",
-    `Showing ${shown} of ${counted(count, "function")}. Search to find the others.`,
-  );
+  make("p", "footnote", `Showing ${shown} of ${counted(count, "row")}. Search to find the others.`);
 
 /**
  * @template Row
- * @typedef {{title: string, key: string, by(row: Row): number | string, cells(row: Row): Node[]}} Column
+ * @typedef {{title: string, key: string, by(row: Row): number | string, cells(row: Row): HTMLElement[]}} Column
  */
 
 /**
@@ -28,7 +24,7 @@ function sortedTable(rows, columns, nameOf, usual) {
   const sign = order.startsWith("-") ? -1 : 1;
   /** @param {number | string} a @param {number | string} b */
   const compare = (a, b) =>
-    typeof a === "string" ? a.localeCompare(String(b)) : Math.abs(Number(b)) - Math.abs(a);
+    typeof a === "string" ? inOrder(a, String(b)) : largerFirst(a, Number(b));
   const shown = sorted
     ? rows.toSorted(
         (a, b) => sign * compare(sorted.by(a), sorted.by(b)) || compare(nameOf(a), nameOf(b)),
@@ -36,15 +32,16 @@ function sortedTable(rows, columns, nameOf, usual) {
     : rows;
   const headings = columns.flatMap((column) => {
     const { key, title } = column;
+    const [first, ...rest] = column.cells(rows[0]);
     const rising = (key === "name") === sign > 0;
     const properties = {
-      className: key === "name" ? "" : "number",
+      className:
+        key === "name" ? "" : first.classList.contains("extra") ? "number extra" : "number",
       ariaSort: column !== sorted ? null : rising ? "ascending" : "descending",
     };
-    const rest = column.cells(rows[0]).length - 1;
     return present([
       make("th", properties, link({ by: order === key ? `-${key}` : key }, title)),
-      rest > 0 && make("th", { colSpan: rest }),
+      ...rest.map(({ classList }) => make("th", classList.contains("extra") ? "extra" : "")),
     ]);
   });
   const body = shown
@@ -67,6 +64,15 @@ function sortedTable(rows, columns, nameOf, usual) {
   );
 }
 
+/** Selects the next row of the table in sight. @param {1 | -1} direction */
+function stepRows(direction) {
+  const rows = [...part("view").querySelectorAll("tbody tr")];
+  const at = rows.findIndex((row) => row.classList.contains("selected"));
+  const row = rows[nextPlace(at, direction, rows.length)];
+  row?.scrollIntoView({ block: "nearest" });
+  if (row instanceof HTMLElement) row.click();
+}
+
 /** @param {string} fn @param {Child} before @param {Child[]} after */
 const nameCell = (fn, before, ...after) =>
   make(
@@ -76,154 +82,51 @@ const nameCell = (fn, before, ...after) =>
   );
 
 /** @param {number} share @param {string} tone */
-const gaugeCell = (share, tone) => make("td", "gauge", withBar(make("div", ""), share, tone));
+const gaugeCell = (share, tone) => make("td", "gauge extra", withBar(make("div", ""), share, tone));
 
 /** A value, its share, and a bar. @param {Scale} scale @param {number} value */
 const valueCells = (scale, value) => [
   make("td", `number ${value ? toneOf(scale, value) : "muted"}`, signedAmount(scale, value)),
-  make("td", "number muted", value !== 0 && shareOf(scale, value)),
+  make("td", "number muted extra", value !== 0 && shareOf(scale, value)),
   gaugeCell(value / scale.total, toneOf(scale, value)),
 ];
 
+/** The rows at hand are the costliest by each measure, so any other order is only among those. @param {TopTable} top @param {number} shown */
+function topFootnote({ rows, count, isPartial }, shown) {
+  const isByCost = ["", "flat", "cum"].includes(setting("by"));
+  const note = isPartial
+    ? "This file holds only the costliest rows, so more may match."
+    : !isByCost &&
+      rows.length < count &&
+      `In this order, of only the costliest ${counted(rows.length, "row")}.`;
+  return [leftOut(shown, count), note && make("p", "footnote", note)];
+}
+
 async function loadTop() {
-  const { scale, top } = await backend.top(searchPattern());
-  if (!top.rows.length) return () => showContent(scale, noSamples());
+  const top = await backend.top(setting("q"));
+  const { scale, rows } = top;
+  if (!rows.length) return () => showContent(scale, setting("q") ? noMatch() : noSamples());
+  /** @param {string} title @param {"flat" | "cum"} key @returns {Column<TopRow>} */
+  const costColumn = (title, key) => ({
+    title,
+    key,
+    by: (row) => row[key],
+    cells: (row) => valueCells(scale, row[key]),
+  });
   /** @type {Column<TopRow>[]} */
   const columns = [
-    { title: "Self", key: "flat", by: (row) => row[1], cells: (row) => valueCells(scale, row[1]) },
-    { title: "Total", key: "cum", by: (row) => row[2], cells: (row) => valueCells(scale, row[2]) },
+    costColumn("Self", "flat"),
+    costColumn("Total", "cum"),
     {
       title: "Name",
       key: "name",
-      by: ([name]) => name,
-      cells: ([fn, , , color]) => [nameCell(fn, swatch(color))],
+      by: ({ name }) => name.label,
+      cells: ({ name }) => [nameCell(name.label, swatch(name.color))],
     },
   ];
-  const table = sortedTable(top.rows, columns, ([name]) => name, setting("sort"));
-  return () =>
-    showContent(scale, make("div", "", table, leftOut(table.tBodies[0].rows.length, top.count)));
-}
-
-/** @param {Change} change */
-const relativeChange = ({ percent: size }) =>
-  size === null ? "new" : `${size > 0 ? "+" : ""}${percent(size / 100)}`;
-
-/** @param {Comparison} comparison @param {(value: number) => string} show */
-function comparisonSummary({ total, noise, ...comparison }, show) {
-  const methods = {
-    runs: "from the spread between runs",
-    sampling: "from the number of samples",
-    exact: "as none: the counts are exact",
-  };
-  /** @param {string} caption @param {string} value @param {string} note */
-  const card = (caption, value, note, tone = "") =>
-    make(
-      "div",
-      "figure card",
-      make("span", "caption", caption),
-      make("b", tone, value),
-      make("span", "muted", note),
-    );
-  /** @param {string} text @param {string} key */
-  const toggle = (text, key) => !stored && checkbox(text, key);
-  const verdict = total.beyond_noise || !total.difference ? "" : ", within noise";
-  return make(
-    "div",
-    "summary",
-    card("Old", show(total.old), counted(comparison.old.runs, "run")),
-    card("New", show(total.new), counted(comparison.new.runs, "run")),
-    card(
-      "Difference",
-      `${total.difference > 0 ? "+" : ""}${show(total.difference)}`,
-      relativeChange(total) + verdict,
-      total.verdict,
-    ),
-    make(
-      "div",
-      "notes",
-      make(
-        "span",
-        "muted",
-        `Rows show ${comparison.measure === "cum" ? "total" : "self"} cost. Noise is judged ${methods[noise]}.`,
-      ),
-      comparison.durations_differ &&
-        !comparison.per_second &&
-        make("span", "warning", "The durations differ, so rates may be fairer."),
-      make(
-        "div",
-        "toggles",
-        !stored && checkbox("With callees", "sort", "cum", "flat"),
-        toggle("Per second", "persec"),
-        toggle("Show noise", "noise"),
-      ),
-    ),
-  );
-}
-
-async function loadComparison() {
-  const { scale, comparison } = await backend.comparison();
-  /** @param {number} value */
-  const show = (value) => amount(scale, value) + (comparison.per_second && value ? "/s" : "");
-  const matches = searchTest();
-  const rows = comparison.rows.filter(({ name }) => matches(name));
-  const largest = rows.reduce((most, row) => Math.max(most, Math.abs(row.difference)), 0);
-  /** @type {Column<ComparedRow>[]} */
-  const columns = [
-    {
-      title: "Old",
-      key: "old",
-      by: (row) => row.old,
-      cells: (row) => [make("td", "number", show(row.old))],
-    },
-    {
-      title: "New",
-      key: "new",
-      by: (row) => row.new,
-      cells: (row) => [make("td", "number", show(row.new))],
-    },
-    {
-      title: "Difference",
-      key: "difference",
-      by: (row) => row.difference,
-      cells: ({ difference, verdict }) => [
-        make("td", `number ${verdict}`, `${difference > 0 ? "+" : ""}${show(difference)}`),
-        gaugeCell(difference / largest, verdict),
-      ],
-    },
-    {
-      title: "Change",
-      key: "change",
-      by: (row) => row.percent ?? Number.MAX_VALUE,
-      cells: (row) => [
-        make("td", `number ${row.verdict}`, row.status === "gone" ? "gone" : relativeChange(row)),
-      ],
-    },
-    {
-      title: "Name",
-      key: "name",
-      by: (row) => row.name,
-      cells: ({ name, caller, verdict }) => [
-        nameCell(
-          name,
-          null,
-          verdict === "noise" && make("span", "badge", "noise"),
-          caller && make("span", "name muted via", `via ${caller.name}`),
-        ),
-      ],
-    },
-  ];
-  const { noise, nodefraction } = comparison.omitted;
-  const omitted = [
-    noise && `${counted(noise, "change")} within noise`,
-    nodefraction && `${counted(nodefraction, "small row")}`,
-  ].filter(Boolean);
-  const table = rows.length
-    ? sortedTable(rows, columns, (row) => row.name, "")
-    : message(setting("q") ? "No change matches the search" : "Nothing changed beyond noise");
-  const footnote =
-    omitted.length > 0 && make("p", "footnote", `Not shown: ${omitted.join(" and ")}.`);
-  return () =>
-    showContent(scale, make("div", "", comparisonSummary(comparison, show), table, footnote));
+  const table = sortedTable(rows, columns, ({ name }) => name.label, setting("sort"));
+  const notes = topFootnote(top, table.tBodies[0].rows.length);
+  return () => showContent(scale, make("div", "", table, ...notes));
 }
 
 /** What -tagfocus takes to choose one value. A number with a unit stands for itself. @param {string} key @param {string} value */
@@ -233,7 +136,7 @@ const tagTest = (key, value) =>
 async function loadTags() {
   /** @type {{scale: Scale, report: Tags}} */
   const { scale, report } = await askReport("tags");
-  const matches = searchTest();
+  const matches = matcherFor(setting("q"), []);
   const cards = report.tags.map(({ key, total, values }) => {
     const found = values.filter(({ value }) => matches(`${key}=${value}`));
     const rows = found.slice(0, MOST_CALLS).map(({ value, total: cost }) => {
@@ -269,6 +172,8 @@ async function loadTags() {
       scale,
       cards.some(Boolean)
         ? make("div", "column", ...cards)
-        : message("No labels", make("p", "muted", "None of these samples has a label to show.")),
+        : cards.length
+          ? noMatch("label")
+          : message("No labels", make("p", "muted", "None of these samples has a label to show.")),
     );
 }

@@ -15,24 +15,54 @@ function checkbox(text, key, on = "true", off = "false") {
   );
 }
 
+/** A pattern that a click made is shown as the text that it stands for. @param {string} key @param {string} value */
+const plainFilter = (key, value) =>
+  about.filters[key].isPattern ? value.replace(/(?<=^|^[^=]*=)\^.*/s, unquoted) : value;
+
 /** @param {string} key @param {string} value @param {string[]} unmatched */
 function filterChip(key, value, unmatched) {
-  const { name } = about.filters[key];
+  const { name, isSwitch } = about.filters[key];
   const rest = settings(key).filter((other) => other !== value);
   const remove = make(
     "button",
     { ariaLabel: `Remove ${name} ${value}`, onclick: () => go({ [key]: rest, z: null }) },
     "×",
   );
+  const isAlternative = key === "f" && value !== settings(key)[0];
   const idle = unmatched.includes(name);
   return make(
     "span",
     { className: idle ? "chip idle" : "chip", title: value },
-    make("span", "muted", name),
-    make("span", "name", value),
+    make("span", "muted", isAlternative ? "or" : name.replace("_row", "")),
+    !(isSwitch && isOn(key)) && clippedName(plainFilter(key, value)),
     idle && make("span", "", "matches nothing"),
     !stored && remove,
   );
+}
+
+/** @param {Scale} scale */
+function showLegend({ diff }) {
+  const sides = diff === "sides";
+  const hasFrames = state.view === "flamegraph";
+  fill(
+    part("legend"),
+    sides && hasFrames && make("span", "vanished", make("i", ""), "vanished"),
+    "shrank",
+    make("i", ""),
+    sides && hasFrames ? "grew · new" : "grew",
+  );
+  part("legend").title =
+    `A frame's width is ${sides ? "its old and new cost" : "its gains and losses"} together`;
+}
+
+/** @param {Scale} scale @returns {Child[]} */
+function totalText(scale) {
+  const { kept, whole, diff } = scale;
+  return [
+    make("b", "", amount(scale, kept)),
+    kept !== whole && ` of ${amount(scale, whole)}`,
+    diff === "sides" ? " in the base" : kept === whole && " in all",
+  ];
 }
 
 /** Without a scale, which a query that failed does not have, the filters can still be undone. @param {Scale | null} scale */
@@ -43,29 +73,47 @@ function showToolbar(scale) {
     part("toggles"),
     state.view === "flamegraph" && !setting("p") && checkbox("Inverted", "inverted"),
     !stored && checkbox("Merge inlined", "noinlines"),
+    !stored && (isOn("own") || !setting("own")) && checkbox("Own code", "own", "true", ""),
   );
-  const chips = Object.keys(about.filters).flatMap((key) =>
-    settings(key).map((value) => filterChip(key, value, scale?.unmatched ?? [])),
-  );
+  // A switch that is simply on has its checkbox, unless this is a file.
+  const chips = Object.entries(about.filters)
+    .filter(([key, { isSwitch }]) => stored || !isSwitch || !isOn(key))
+    .flatMap(([key]) =>
+      settings(key).map((value) => filterChip(key, value, scale?.unmatched ?? [])),
+    );
   fill(part("chips"), ...chips);
   fill(part("warnings"), ...(scale?.warnings ?? []).map((text) => make("p", "warning", text)));
   part("legend").hidden = !scale || scale.diff === "none";
-  const sides = scale?.diff === "sides";
-  fill(
-    part("legend"),
-    sides ? "vanished · shrank" : "shrank",
-    make("i", ""),
-    sides ? "grew · new" : "grew",
-  );
-  part("legend").title =
-    `A frame's width is ${sides ? "its old and new cost" : "its gains and losses"} together`;
-  fill(
-    part("total"),
-    scale && make("b", "", amount(scale, scale.total)),
-    scale && (sides ? " in the base" : " in all"),
-  );
+  if (scale) showLegend(scale);
+  fill(part("total"), ...(scale ? totalText(scale) : []));
   for (const anchor of part("downloads").querySelectorAll("a"))
     anchor.href = `${siteRoot}${anchor.dataset.path}?${optionQuery()}`;
+}
+
+/** A plain link would replace the page with the server's refusal. @param {string} url */
+async function download(url) {
+  const notice = part("notice");
+  closeMenus();
+  fill(notice, make("span", "muted", "Preparing the download…"));
+  try {
+    const response = await request(url);
+    const [, name] = String(response.headers.get("Content-Disposition")).split("filename=");
+    const href = URL.createObjectURL(await response.blob());
+    make("a", { href, download: name }).click();
+    URL.revokeObjectURL(href);
+    fill(notice);
+  } catch (error) {
+    fill(
+      notice,
+      make("span", "warning", `The download failed: ${errorText(error)}`),
+      make(
+        "div",
+        "actions",
+        button("Retry", () => download(url)),
+        button("Dismiss", () => fill(notice)),
+      ),
+    );
+  }
 }
 
 function setUpFilterForm() {
@@ -81,8 +129,9 @@ function setUpFilterForm() {
   part("filter").ontoggle = () => part("filter").hasAttribute("open") && text.focus();
   part("filter-form").onsubmit = (event) => {
     event.preventDefault();
-    const values = [...settings(kind.value), text.value];
-    go({ [kind.value]: about.filters[kind.value].repeats ? values : values.join(","), z: null });
+    const { repeats, isSwitch } = about.filters[kind.value];
+    const values = [...(isSwitch ? [] : settings(kind.value)), text.value];
+    go({ [kind.value]: repeats ? values : values.join(","), z: null });
     text.value = "";
     text.blur();
     closeMenus();
@@ -112,6 +161,11 @@ function setUpToolbar() {
   type.onchange = () => go({ si: type.value, unit: stored ? null : "minimum" });
   granularity.onchange = () => go({ g: granularity.value, z: null, fn: null, p: null });
   setUpFilterForm();
+  for (const anchor of part("downloads").querySelectorAll("a"))
+    anchor.onclick = (event) => {
+      event.preventDefault();
+      download(anchor.href);
+    };
   for (const element of document.querySelectorAll(".served"))
     element.toggleAttribute("hidden", Boolean(stored));
   addEventListener("pointerdown", (event) => closeMenus(event.target));

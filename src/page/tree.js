@@ -10,21 +10,14 @@ function addBranch(parent, name, inlined) {
   return branch;
 }
 
-/** @param {PackedTree} packed */
-function unpackTree({ names, branches, stride }) {
-  const known = names.map(([label, short, bare, key, color]) => ({
-    label,
-    short,
-    bare,
-    key: key.toString(36),
-    color,
-  }));
+/** @param {PackedTree} packed @param {Name[]} names */
+function unpackTree({ branches, stride }, names) {
   /** @type {Branch[]} */
   const path = [];
   for (let at = 0; at < branches.length; at += stride) {
     const [depth, name, inlined, total, self, loss = 0, selfLoss = 0, count = 0, selfCount = 0] =
       branches.slice(at, at + stride);
-    path[depth] = addBranch(path[depth - 1] ?? null, known[name] ?? null, inlined === 1);
+    path[depth] = addBranch(path[depth - 1] ?? null, names[name] ?? null, inlined === 1);
     Object.assign(path[depth], { total, self, loss, selfLoss, count, selfCount });
   }
   return path[0];
@@ -47,13 +40,13 @@ function pathTo(branch) {
 /** @param {Branch} branch */
 const zoomTo = (branch) =>
   pathTo(branch)
-    .map((each) => each.name?.key)
+    .map((each) => each.name?.key.toString(36))
     .join(".");
 
 /** The end of as much of the zoom as the tree has. @param {Branch} tree @param {string} zoom */
 function zoomTarget(tree, zoom) {
   for (const key of zoom.split(".")) {
-    const next = tree.children.find((child) => child.name?.key === key);
+    const next = tree.children.find((child) => child.name?.key === parseInt(key, 36));
     if (!next) break;
     tree = next;
   }
@@ -114,15 +107,6 @@ class Regrouping {
     for (const child of from.children) this.addDownward(child, to);
   }
 
-  /** Makes the tree as wide as it is known to be, by counting the rest as pruned. @param {number} total */
-  widenTo(total) {
-    const [top] = this.root.children;
-    const rest = { total: total - this.root.total, loss: 0, count: 0 };
-    if (!top || rest.total <= 0) return;
-    const pruned = this.child(top, { name: null, inlined: false });
-    for (const branch of [this.root, top, pruned]) addTotal(branch, rest);
-  }
-
   finish() {
     for (const { children } of this.index.keys())
       children.sort((a, b) => Number(!a.name) - Number(!b.name) || widthOf(b) - widthOf(a));
@@ -141,13 +125,17 @@ function invertTree(tree) {
   return inverted.finish();
 }
 
-/** The branches that match, and are under no other that does. @param {Branch} tree @param {RegExp} pattern */
-function outermostMatches(tree, pattern) {
+/**
+ * The branches with these names that are under no other such, and whether pruned ones may hide more.
+ * @param {Branch} tree @param {Set<Name>} names
+ */
+function outermostOf(tree, names) {
   /** @type {Branch[]} */
   const found = [];
-  descend(
-    tree,
-    (branch) => !(branch.name && pattern.test(branch.name.label) && found.push(branch)),
-  );
-  return found;
+  let passedPruned = false;
+  descend(tree, (branch) => {
+    passedPruned ||= !branch.name && branch !== tree;
+    return !(branch.name && names.has(branch.name) && found.push(branch));
+  });
+  return { found, passedPruned };
 }

@@ -1,4 +1,4 @@
-// What the C code sends (data.c, code.c and docs/output.md), and the script's own shapes.
+// What the C code sends (the C files here, report/flame and docs/output.md), and the script's own shapes.
 
 interface About {
   title: string;
@@ -10,14 +10,32 @@ interface About {
   /** The command line's options, by their names in URLs. */
   defaults: Record<string, string[]>;
   /** Also by their names in URLs. One that does not repeat takes a list with commas. */
-  filters: Record<string, { name: string; value: string; help: string; repeats: boolean }>;
+  filters: Record<string, Filter>;
+  searchRule: string;
   granularities: string[];
-  colors: { same: number; grew: number; shrank: number };
+  colors: { same: number; grew: number; shrank: number; stripe: number; match: number };
+}
+
+interface Filter {
+  name: string;
+  value: string;
+  help: string;
+  repeats: boolean;
+  /** It can be simply on. */
+  isSwitch: boolean;
+  isPattern: boolean;
 }
 
 interface Scale {
   sampleType: number;
+  /** What shares refer to. */
   total: number;
+  /** The total before the filters, and what they have left of it. */
+  whole: number;
+  kept: number;
+  isEmpty: boolean;
+  /** What follows a rate: "/s". */
+  per?: string;
   /** Turns a stored value into one in the profile's unit. */
   factor: number;
   units: { symbol: string; size: number }[];
@@ -26,9 +44,23 @@ interface Scale {
   warnings?: string[];
 }
 
+/** Texts are places in a list of them, and the rest of the data refers to names by their places. */
+interface PackedNames {
+  names: [label: number, short: number, bare: number, key: number, color: number][];
+  origins?: [name: number, functionName: number, file: number, binary: number][];
+}
+
+interface PackedCalls {
+  count: number;
+  pruned: boolean;
+  /** The sums of both sides of a diff. Only with these are the old values there. */
+  sides?: [old: number, new_: number];
+  rows: [name: number, flat: number, cum: number, oldFlat?: number, oldCum?: number][];
+  edges: [caller: number, callee: number, inlined: number, value: number, old?: number][];
+}
+
 interface PackedTree {
   pruned: boolean;
-  names: [label: string, short: string, bare: string, key: number, color: number][];
   /** `stride` numbers for each branch, in reading order: depth, name, inlined, then a Weights. */
   branches: number[];
   stride: number;
@@ -49,7 +81,7 @@ interface Name {
   label: string;
   short: string;
   bare: string;
-  key: string;
+  key: number;
   color: number;
 }
 
@@ -61,27 +93,37 @@ interface Branch extends Weights {
   children: Branch[];
 }
 
-interface Matched {
-  flat: number;
-  cum: number;
-  function?: string;
-  /** Set if pruned frames may hold more. */
-  atLeast?: boolean;
+interface Found {
+  scale: Scale;
+  /** The cost of the samples that hold a match. */
+  value: number;
+  any: boolean;
+  /** Those of the names that match. */
+  keys: Set<number>;
+  /** Not if a file has left out frames that may match. */
+  isExact: boolean;
 }
 
 interface Trees {
   scale: Scale;
   tree: Branch;
-  /** With a pattern, `tree` has the callees of its matches, and these two are there too. */
+  /** With a pattern, `tree` has the callees of its matches, and this is there too. */
   callers?: Branch;
-  matched?: Matched;
+  isPartial?: boolean;
 }
 
-type TopRow = [name: string, flat: number, cum: number, color: number];
+interface TopRow {
+  name: Name;
+  flat: number;
+  cum: number;
+}
 
 interface TopTable {
   scale: Scale;
-  top: { count: number; rows: TopRow[] };
+  count: number;
+  rows: TopRow[];
+  /** A file has left out rows that the search may match. */
+  isPartial?: boolean;
 }
 
 interface Change {
@@ -108,10 +150,13 @@ interface Comparison {
   new: { runs: number };
   total: Change;
   rows: ComparedRow[];
-  omitted: { noise: number; nodefraction: number };
+  omitted: { noise: number; nodefraction: number; drop_negative: number };
 }
 
-interface Stored extends TopTable {
+interface Stored extends PackedNames {
+  scale: Scale;
+  top: { count: number; rows: [name: number, flat: number, cum: number][] };
+  calls: PackedCalls;
   tree: PackedTree;
   comparison?: string;
   comparisonError?: string;
@@ -119,22 +164,36 @@ interface Stored extends TopTable {
 
 interface Backend {
   trees(pattern: string, zoom: string): Promise<Trees>;
-  /** The trees around a pattern, of which only the direct calls matter. */
-  calls(pattern: string): Promise<Trees>;
-  top(pattern: string): Promise<TopTable>;
-  matched(pattern: string): Promise<{ scale: Scale; matched: Matched }>;
+  top(search: string): Promise<TopTable>;
+  calls(label: string): Promise<Neighbourhoods>;
+  search(text: string): Promise<Found>;
   comparison(): Promise<{ scale: Scale; comparison: Comparison }>;
 }
 
-interface Call {
-  name: string;
+/** In a diff whose sides are known, `value` is the change from `old`. */
+interface Cost {
   value: number;
-  inlined: boolean;
-  color?: number;
+  old?: number;
 }
 
-interface Peek {
-  rows: { name: string; flat: number; cum: number; callers: Call[]; callees: Call[] }[];
+interface Call extends Cost {
+  name: Name;
+  inlined: boolean;
+}
+
+interface Neighbourhood {
+  name: Name;
+  flat: Cost;
+  cum: Cost;
+  callers: Call[];
+  callees: Call[];
+}
+
+interface Neighbourhoods extends Pick<PackedCalls, "count" | "pruned" | "sides"> {
+  scale: Scale;
+  rows: Neighbourhood[];
+  /** The function that the only row is a part of. */
+  functionName?: string;
 }
 
 interface Tags {
@@ -160,12 +219,53 @@ interface Frame {
   dimmed: boolean;
 }
 
+/** The colours of the theme, and the width of a character. */
+interface Pen {
+  character: number;
+  thin: string;
+  faded: string;
+  fadedText: string;
+  outline: string;
+  matchEdge: string;
+}
+
 interface View {
   id: string;
   title: string;
   /** Loads the view's data, and returns the function that then shows it. */
   load(): Promise<() => void>;
+  /** Goes to the next match of the search, or the one before. */
+  step?(direction: 1 | -1): void;
+  hasPanel?: boolean;
   available: boolean;
+}
+
+/** What flamegraph.c gives the SVG's script. */
+interface SvgData extends PackedNames {
+  textInset: number;
+  baseline: number;
+  characterWidth: number;
+  shortestLabel: number;
+  searchRule: string;
+  total: number;
+  isDiff: boolean;
+  frames: [name: number, sum: number, count?: number][];
+  /** By name, with the frames that were pruned. Only where the largest bounds a search from below. */
+  totals?: number[];
+  texts: string[];
+}
+
+interface SvgFrame {
+  group: Element;
+  title: Element;
+  rect: Element;
+  /** The whole tree has none, and nor has a frame that stands for pruned ones. */
+  name: Name | undefined;
+  sum: number;
+  count: number;
+  x: number;
+  width: number;
+  row: number;
 }
 
 type Child = Node | string | null | undefined | false;

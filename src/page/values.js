@@ -5,7 +5,9 @@ function amount(scale, value) {
   const size = Math.abs(value * scale.factor);
   const unit = scale.units.findLast((each) => each.size <= size) ?? scale.units[0];
   const number = Number((size / unit.size).toFixed(2));
-  return number ? `${value < 0 ? "−" : ""}${number.toLocaleString("en-US")}${unit.symbol}` : "0";
+  return number
+    ? `${value < 0 ? "−" : ""}${number.toLocaleString("en-US")}${unit.symbol}${scale.per ?? ""}`
+    : "0";
 }
 
 /** @param {Scale} scale @param {number} value */
@@ -30,17 +32,39 @@ const toneOf = (scale, value) =>
   scale.diff === "none" || !value ? "" : value > 0 ? "grew" : "shrank";
 
 /** For the reports' own JSON, whose values have had the factor applied. @param {Scale} scale */
-const applied = (scale) => ({ ...scale, total: scale.total * scale.factor, factor: 1 });
+function applied(scale) {
+  const [total, whole, kept] = [scale.total, scale.whole, scale.kept].map((n) => n * scale.factor);
+  return { ...scale, total, whole, kept, factor: 1 };
+}
 
-/** A caption over a value and its share. @param {Scale} scale @param {string} caption @param {number} value */
-const figure = (scale, caption, value) =>
+/** @param {Cost} cost */
+const noveltyOf = ({ value, old }) =>
+  old === undefined || !value ? "" : !old ? "new" : value === -old ? "vanished" : "";
+
+/** Both sides of a diff, if they are known. @param {Scale} scale @param {Cost} cost */
+function sidesOf(scale, cost) {
+  const { value, old } = cost;
+  if (old === undefined || (!old && !value)) return "";
+  const change = noveltyOf(cost) || plusSign(scale, value) + percent(value / old);
+  return `${amount(scale, old)} → ${amount(scale, old + value)} (${change})`;
+}
+
+/** A caption over a value and its share. @param {Scale} scale @param {string} caption @param {Cost} cost */
+const figure = (scale, caption, cost) =>
   make(
     "div",
     "figure",
     make("span", "caption", caption),
-    make("b", toneOf(scale, value), signedAmount(scale, value)),
-    make("span", "muted", shareOf(scale, value)),
+    make("b", toneOf(scale, cost.value), signedAmount(scale, cost.value)),
+    make("span", "muted", shareOf(scale, cost.value)),
+    make("div", "muted sides", sidesOf(scale, cost)),
   );
+
+/** @param {number} a @param {number} b */
+const largerFirst = (a, b) => Math.abs(b) - Math.abs(a);
+
+/** Not by the locale, so that ties fall as in the text reports. @param {string} a @param {string} b */
+const inOrder = (a, b) => Number(a > b) - Number(a < b);
 
 /** @param {number} count @param {string} noun */
 const counted = (count, noun) =>

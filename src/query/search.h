@@ -8,6 +8,11 @@
 
 #include "query/nodes.h"
 
+/* The same in a sentence for the user. */
+#define SEARCH_RULE                                                                                \
+    "A search matches as -focus does: it is an RE2 pattern for the name of a function, its file "  \
+    "or its binary. Start with (?i) to ignore case."
+
 struct search {
     bool *found;          /* for each node, whether any of its frames matches */
     struct weight weight; /* of the samples that hold a match, each counted once */

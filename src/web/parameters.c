@@ -10,6 +10,7 @@ void parameters_deinit(struct parameters *parameters)
 {
     options_deinit(&parameters->options);
     free(parameters->pattern);
+    free(parameters->search);
     vec_deinit(&parameters->zoom);
     vec_deinit(&parameters->replaced);
 }
@@ -50,9 +51,10 @@ bool parameters_add(struct parameters *parameters, struct str key, struct str va
     AUTO_FREE char *text = str_dup(value);
     if (str_is(key, "z"))
         return set_zoom(&parameters->zoom, text, err);
-    if (str_is(key, "p")) {
-        free(parameters->pattern);
-        parameters->pattern = value.len ? str_dup(value) : NULL;
+    if (str_is(key, "p") || str_is(key, "q")) {
+        char **field = str_is(key, "p") ? &parameters->pattern : &parameters->search;
+        free(*field);
+        *field = value.len ? str_dup(value) : NULL;
     }
     for_each_option (option)
         if (option->url && str_is(key, option->url))

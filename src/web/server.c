@@ -102,7 +102,8 @@ static struct str header(struct MHD_Connection *connection, const char *name)
     return str_of(mhd.MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name));
 }
 
-static enum MHD_Result send_response(struct MHD_Connection *connection, struct response *response)
+static enum MHD_Result send_response(const struct site *site, struct MHD_Connection *connection,
+                                     struct response *response)
 {
     const struct str body = out_contents(&response->body);
     struct MHD_Response *reply =
@@ -121,6 +122,7 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, struct r
         {"Cross-Origin-Resource-Policy", "same-origin"},
         {"Referrer-Policy", "no-referrer"},
         {"Cache-Control", "no-store"}, /* the next server on this port has another profile */
+        {"Cprof-Instance", site->instance},
         {"Allow", response->status == HTTP_BAD_METHOD ? "GET, HEAD" : NULL},
     };
     bool ok = true;
@@ -159,7 +161,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
         response_refuse(&response, HTTP_FORBIDDEN, "another site may not ask for this");
     else
         answer_query(server, connection, path, &response);
-    return send_response(connection, &response);
+    return send_response(&server->site, connection, &response);
 }
 
 static bool serve_until_signal(struct server *server, struct error *err)
@@ -204,7 +206,8 @@ bool web_serve(const struct dataset *data, const struct options *options, struct
 {
     if (!check_options(data, options, err))
         return false;
-    struct server server = {.site = {data, options}, .task = task_current()};
+    struct server server = {.task = task_current()};
+    site_init(&server.site, data, options);
     sem_init(&server.query_slots, 0, MAX_QUERIES);
     const bool ok = listener_init(&server.listener, options->http, err) && mhd_load(err) &&
                     serve_until_signal(&server, err);

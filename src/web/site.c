@@ -1,5 +1,6 @@
 #include "web/site.h"
 
+#include <stdio.h>
 #include <sys/random.h>
 
 #include "page/code.h"
@@ -12,16 +13,15 @@
 #define HTML "text/html; charset=utf-8"
 #define SVG "image/svg+xml"
 
-#define NO_PATTERN "p: say which functions to show"
-
 /* A frame under a pixel wide on a large screen is left until a zoom asks for it. */
 #define THINNEST_SHARE (1.0 / 2500)
-enum { VIEW_BRANCHES = 50000, VIEW_ROWS = 2000 };
+enum { VIEW_BRANCHES = 50000, VIEW_ROWS = 2000, PEEK_ROWS = 50, VIEW_CALLS = 50000 };
 
 struct view_request {
     struct page_source *source;
     const struct parameters *parameters;
-    const bool *chosen; /* flags the nodes that "p" matches; NULL if there is no "p" */
+    const bool *chosen; /* flags the nodes that "p" or "q" matches; NULL if there is neither */
+    const struct search *search; /* that of "q", or NULL */
 };
 
 /* The answer comes from one of `nodes`, `code` and `report`. */
@@ -34,17 +34,21 @@ struct route {
     const char *file_name;
 };
 
-static void write_matched(struct view_request request)
+static void write_function(struct view_request request)
 {
-    if (request.chosen)
-        page_write_matched(request.source, request.chosen);
+    page_write_function(request.source, request.chosen);
+}
+
+static void write_search(struct view_request request)
+{
+    if (request.search)
+        page_write_search(request.source, request.search);
 }
 
 static void write_trees(struct view_request request)
 {
     const struct parameters *parameters = request.parameters;
     const bool *pivots = request.chosen;
-    write_matched(request);
     const struct tree_params tree = {!pivots && parameters->options.inverted, pivots,
                                      THINNEST_SHARE, .zoom = parameters->zoom.items,
                                      .zoom_depth = (uint32_t)parameters->zoom.len};
@@ -55,28 +59,25 @@ static void write_trees(struct view_request request)
                         VIEW_BRANCHES);
 }
 
-/* The same two trees, but only as far as the direct calls. */
 static void write_calls(struct view_request request)
 {
-    struct tree_params tree = {.pivots = request.chosen, .max_depth = 2};
-    write_matched(request);
-    page_write_tree(request.source, "tree", tree, VIEW_ROWS);
-    tree.inverted = true;
-    page_write_tree(request.source, "callers", tree, VIEW_ROWS);
+    write_function(request);
+    page_write_calls(request.source, request.chosen, PEEK_ROWS, VIEW_CALLS);
 }
 
 static void write_table(struct view_request request)
 {
-    page_write_top(request.source, request.chosen, VIEW_ROWS);
+    const int64_t asked = request.parameters->options.nodecount;
+    page_write_top(request.source, request.chosen, (size_t)MAX(asked, VIEW_ROWS));
 }
 
 static const struct route routes[] = {
-    {"/api/scale", JSON, .nodes = write_matched},
+    {"/api/scale", JSON, .nodes = write_function},
+    {"/api/search", JSON, .nodes = write_search},
     {"/api/flame", JSON, .nodes = write_trees},
     {"/api/calls", JSON, .nodes = write_calls},
     {"/api/top", JSON, .nodes = write_table},
     {"/api/graph", SVG, .report = "svg"},
-    {"/api/peek", JSON, .report = "peek", .format = FORMAT_JSON},
     {"/api/source", JSON, .code = code_write_source},
     {"/api/disasm", JSON, .code = code_write_assembly},
     {"/api/tags", JSON, .report = "tags", .format = FORMAT_JSON},
@@ -107,22 +108,30 @@ void response_refuse(struct response *response, enum http_status status, const c
 }
 
 static bool write_nodes(const struct route *route, const struct parameters *parameters,
-                        const struct report *report, struct json *json, struct error *err)
+                        struct page_source *source, struct error *err)
 {
-    AUTO_PAGE_SOURCE struct page_source source;
-    page_source_init(&source, report, json);
-    struct nodes *nodes = &source.nodes;
-    AUTO_FREE bool *chosen = NULL;
+    struct nodes *nodes = &source->nodes;
+    struct view_request request = {source, .parameters = parameters};
+    AUTO_FREE bool *matching = NULL;
+    AUTO_SEARCH struct search search = {0};
     if (parameters->pattern) {
         AUTO_PATTERN struct pattern *pattern =
             pattern_create(str_of(parameters->pattern), &nodes->strings, err);
         if (!pattern)
             return false;
-        chosen = mem_alloc(nodes->list.len, sizeof *chosen);
+        request.chosen = matching = mem_alloc(nodes->list.len, sizeof *matching);
         for (uint32_t node = 0; node < nodes->list.len; node++)
-            chosen[node] = pattern_matches(pattern, nodes_label(nodes, node));
+            matching[node] = pattern_matches(pattern, nodes_label(nodes, node));
+    } else if (parameters->search) {
+        search_init(&search, nodes, str_of(parameters->search));
+        request.chosen = search.found;
+        request.search = &search;
     }
-    route->nodes((struct view_request){&source, parameters, chosen});
+    route->nodes(request);
+    CLEANUP(pool_deinit) struct pool texts;
+    pool_init(&texts);
+    name_list_write(&source->names, &texts, source->json);
+    name_list_write_texts(&texts, source->json);
     return true;
 }
 
@@ -130,15 +139,17 @@ static bool answer_view(const struct site *site, const struct route *route,
                         const struct parameters *parameters, struct out *out, struct error *err)
 {
     if (route->code && !parameters->pattern)
-        return fail(err, NO_PATTERN);
+        return fail(err, "p: say which functions to show");
     AUTO_REPORT struct report report = {site->data, &parameters->options, parameters->pattern};
     if (!report_open_view(&report, err))
         return false;
     struct json json = {.out = out};
+    AUTO_PAGE_SOURCE struct page_source source;
+    page_source_init(&source, &report, &json);
     json_open(&json, NULL, '{');
-    page_write_scale(&json, &report);
+    page_write_scale(&source);
     if (!(route->code ? route->code(&report, &json, err)
-                      : write_nodes(route, parameters, &report, &json, err)))
+                      : write_nodes(route, parameters, &source, err)))
         return false;
     json_close(&json, '}');
     return task_check(err);
@@ -149,25 +160,36 @@ static bool answer_report(const struct site *site, const struct route *route,
 {
     struct options options = parameters->options;
     options.format = route->format;
-    struct request request = {report_find(str_of(route->report)), parameters->pattern, site->data,
+    struct request request = {report_find(str_of(route->report)), .data = site->data,
                               .options = &options};
     if (request.kind->compares && !site->data->base.runs.len)
         return fail(err, "there is nothing to compare with; start cprof with -diff_base");
-    if (request.kind->argument && !request.argument)
-        return fail(err, NO_PATTERN);
     return report_write(&request, out, err);
 }
 
-static void answer_page(const struct site *site, struct response *response)
+static void make_token(char token[static TOKEN_SIZE])
 {
     uint64_t random[2];
     if (getrandom(random, sizeof random, 0) != sizeof random)
         abort(); /* so small a request cannot fail */
-    AUTO_FREE char *nonce = mem_printf("%016jx%016jx", (uintmax_t)random[0], (uintmax_t)random[1]);
+    snprintf(token, TOKEN_SIZE, "%016jx%016jx", (uintmax_t)random[0], (uintmax_t)random[1]);
+}
+
+void site_init(struct site *site, const struct dataset *data, const struct options *options)
+{
+    *site = (struct site){data, .options = options};
+    make_token(site->instance);
+}
+
+static void answer_page(const struct site *site, struct response *response)
+{
+    char nonce[TOKEN_SIZE];
+    make_token(nonce);
     AUTO_OUT struct out data = {0};
     struct json json = {.out = &data};
     json_open(&json, NULL, '{');
     page_write_about(&json, site->data, site->options);
+    json_string(&json, "instance", str_of(site->instance));
     json_close(&json, '}');
     *response = (struct response){HTTP_OK, HTML, .policy = page_policy(nonce)};
     page_write(&response->body, profile_title(site->data), out_contents(&data), nonce);

@@ -15,6 +15,7 @@ enum http_status {
 struct parameters {
     struct options options; /* the command line's, and then those that have a name in URLs */
     char *pattern;          /* "p": the functions that the view is about */
+    char *search;           /* "q": the same by the rule of a search, if there is no "p" */
     index_vec zoom;         /* "z": call_tree_key()s in base 36, separated by dots */
     index_vec replaced;     /* the options that the URL has set so far */
 };
@@ -41,10 +42,16 @@ void response_deinit(struct response *response);
 /* Replaces the response with one line of text. */
 void response_refuse(struct response *response, enum http_status status, const char *reason);
 
+enum { TOKEN_SIZE = 33 };
+
 struct site {
     const struct dataset *data;
     const struct options *options;
+    /* Every answer carries this. By it an open page tells that cprof has been started again. */
+    char instance[TOKEN_SIZE];
 };
+
+void site_init(struct site *site, const struct dataset *data, const struct options *options);
 
 /* Whether the path is that of the page, which a link on any other site may lead to. */
 bool site_is_page(struct str path);

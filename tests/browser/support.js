@@ -43,15 +43,46 @@ export function save(name, contents) {
   return join(folder, name);
 }
 
-/** Saves a report, and returns the file's URL. */
-export const report = (name, ...args) => pathToFileURL(save(name, execFileSync(CPROF, args))).href;
+/** The paths of these profiles, which profiles.py makes. */
+export function generated(...names) {
+  execFileSync("python3", ["-B", fromRoot("tests/browser/profiles.py"), folder]);
+  return names.map((name) => join(folder, `${name}.pb.gz`));
+}
 
-/** Serves for as long as the test runs, and returns the URL. */
-export async function serve(test, ...args) {
-  const server = spawn(CPROF, ["-http=127.0.0.1:0", "-no_browser", ...args]);
+export const cprof = (...args) => execFileSync(CPROF, args, { maxBuffer: 1 << 28, stdio: "pipe" });
+
+/** Saves a report, and returns the file's URL. */
+export const report = (name, ...args) => pathToFileURL(save(name, cprof(...args))).href;
+
+/** Serves until the test ends or `stop` is called. */
+export async function startServer(test, port, ...args) {
+  const server = spawn(CPROF, [`-http=127.0.0.1:${port}`, "-no_browser", ...args]);
   test.after(() => server.kill());
   const [line] = await once(createInterface(server.stderr), "line");
-  return /http:\S+/.exec(line)?.[0] ?? assert.fail(line);
+  const url = /http:\S+/.exec(line)?.[0] ?? assert.fail(line);
+  return { url, stop: () => server.kill() && once(server, "exit") };
+}
+
+export const serve = async (test, ...args) => (await startServer(test, 0, ...args)).url;
+
+/** The two ways to get the URL of a page. */
+export const origins = {
+  served: serve,
+  file: (_, ...args) => report("page.html", "-html", ...args),
+};
+
+export const settled = (page) => page.waitForSelector("body[aria-busy=false]");
+
+/** Shows a view as Back or Forward would, without loading the page again. */
+export async function goTo(page, view, parameters = {}) {
+  await page.evaluate(
+    (rest) => {
+      history.pushState(null, "", `${location.protocol === "file:" ? "#" : "/ui/"}${rest}`);
+      dispatchEvent(new PopStateEvent("popstate"));
+    },
+    `${view}?${new URLSearchParams(parameters)}`,
+  );
+  await settled(page);
 }
 
 /** A page that fails the test if its script throws, breaks its policy or loads from elsewhere. */

@@ -1,28 +1,22 @@
 // Zooming and searching in the SVG that flamegraph.c writes.
-"use strict";
 (() => {
-  const MARGIN = 16;
-  const TEXT_INSET = 4;
-  const CHARACTER_WIDTH = 6.65;
-
   /** @param {string} id */
   const part = (id) => /** @type {Element} */ (document.getElementById(id));
   /** @param {string} tag @param {Element} parent */
   const add = (tag, parent) =>
     parent.appendChild(document.createElementNS(parent.namespaceURI, tag));
 
-  /**
-   * @typedef {{group: Element, rect: Element, name: string, numbers: string, x: number,
-   *   width: number, row: number, thin: boolean}} SvgFrame
-   */
+  /** @type {SvgData} */
+  const data = JSON.parse(String(part("data").textContent));
+  const names = unpackNames(data, data.texts);
 
   /** In reading order: the frames inside one follow it. @type {SvgFrame[]} */
-  const frames = [...part("frames").children].map((group) => {
+  const frames = [...part("frames").children].map((group, index) => {
     const [title, rect] = group.children;
-    const [name, numbers] = String(title.textContent).split("\n");
+    const [name, sum, count = 0] = data.frames[index];
     const [x, width] = ["x", "width"].map((attribute) => Number(rect.getAttribute(attribute)));
     const row = Number(group.getAttribute("data-row"));
-    return { group, rect, name, numbers, x, width, row, thin: group.classList.contains("thin") };
+    return { group, title, rect, name: names[name], sum, count, x, width, row };
   });
   if (!frames.length) return;
   const [root] = frames;
@@ -33,14 +27,14 @@
     frame.rect.setAttribute("x", String(x));
     frame.rect.setAttribute("width", String(width));
     frame.rect.setAttribute("stroke", width > 3 ? "#fff" : "none");
-    const room = Math.floor((width - 2 * TEXT_INSET) / CHARACTER_WIDTH);
+    if (!frame.name) return;
+    const room = Math.floor((width - 2 * data.textInset) / data.characterWidth);
     frame.group.querySelector("text")?.remove();
-    if (room < 3 || frame.thin) return;
-    const name = frame.name.length <= room ? frame.name : frame.name.replace(/^[^([<]*\//, "");
+    if (room < data.shortestLabel) return;
     const text = add("text", frame.group);
-    text.setAttribute("x", String(x + TEXT_INSET));
-    text.setAttribute("y", String(Number(frame.rect.getAttribute("y")) + 12));
-    text.textContent = name.length <= room ? name : `${name.slice(0, room - 1)}…`;
+    text.setAttribute("x", String(x + data.textInset));
+    text.setAttribute("y", String(Number(frame.rect.getAttribute("y")) + data.baseline));
+    text.textContent = fittingLabel(frame.name, room);
   }
 
   /** @param {SvgFrame} target */
@@ -52,52 +46,69 @@
       if (frames[i].row !== row) continue;
       frames[i].group.classList.remove("hidden");
       frames[i].group.classList.toggle("above", row-- < target.row);
-      place(frames[i], MARGIN, root.width);
+      place(frames[i], root.x, root.width);
     }
     for (let i = index + 1; frames[i]?.row > target.row; i++) {
       frames[i].group.classList.remove("hidden", "above");
-      place(frames[i], MARGIN + (frames[i].x - target.x) * scale, frames[i].width * scale);
+      place(frames[i], root.x + (frames[i].x - target.x) * scale, frames[i].width * scale);
     }
     reset.textContent = target === root ? "" : "Reset zoom \u2003";
   }
 
-  /** A name matches if it holds the text, or if the text is a pattern for it. @param {string} text */
-  function search(text) {
-    query = text;
-    let pattern = /$^/;
-    try {
-      pattern = new RegExp(text, "i");
-    } catch {
-      // A pasted name such as main.(*T).f is still found as text.
+  /** The share of the samples under these names, as a tooltip has it. @param {Set<Name>} wanted */
+  function shareOf(wanted, isExact = true) {
+    let [sum, count, matchedRow] = [0, 0, Infinity];
+    for (const frame of frames) {
+      if (frame.row > matchedRow) continue;
+      matchedRow = frame.name && wanted.has(frame.name) ? frame.row : Infinity;
+      if (matchedRow === frame.row) [sum, count] = [sum + frame.sum, count + frame.count];
+      else if (frame.row && !frame.name) isExact = false;
     }
-    let matched = 0;
-    let matchedRow = Infinity;
-    for (const { group, name, row, width, thin } of frames) {
-      const matches =
-        text !== "" && row > 0 && !thin && (name.includes(text) || pattern.test(name));
-      group.classList.toggle("match", matches);
-      if (row > matchedRow) continue;
-      matchedRow = matches ? row : Infinity;
-      if (matches) matched += width;
-    }
-    const share = ((100 * matched) / root.width).toFixed(1);
-    const bound = frames.some((frame) => frame.thin) ? "at least " : "";
-    part("frames").classList.toggle("searching", text !== "");
-    part("matched").textContent = text && `“${text}” matches ${bound}${share}%`;
+    for (const [place, total] of data.totals?.entries() ?? [])
+      if (wanted.has(names[place])) sum = Math.max(sum, total);
+    const size = Math.abs((100 * sum) / (count || 1) / data.total) || 0;
+    const digits = size >= 1 ? size.toFixed(2) : Number(size.toPrecision(2));
+    const bound = isExact ? "" : data.isDiff || count ? "about " : "at least ";
+    return `${bound}${sum < 0 ? "-" : data.isDiff && sum ? "+" : ""}${digits}%`;
   }
 
-  const ask = () => search(prompt("Search for a name or a regular expression", query) ?? query);
+  /** @param {string} text */
+  function search(text) {
+    query = text;
+    const { found, sure, isExact } = searchNames(text, data, names, data.texts);
+    for (const { group, name } of frames)
+      group.classList.toggle("match", text !== "" && name !== undefined && found.has(name));
+    part("frames").classList.toggle("searching", text !== "");
+    part("matched").textContent =
+      text && `“${text}” matches ${found.size ? shareOf(sure, isExact) : "no frame that is drawn"}`;
+  }
+
+  /** Keeps the line of details at the foot of the window, however tall the picture is. */
+  function placeDetails() {
+    const svg = /** @type {SVGSVGElement} */ (document.querySelector("svg"));
+    const foot = new DOMPoint(0, innerHeight).matrixTransform(svg.getScreenCTM()?.inverse());
+    const lift = Math.min(foot.y - svg.viewBox.baseVal.height, 0);
+    part("footer").setAttribute("transform", `translate(0 ${lift})`);
+  }
+
+  const ask = () => search(prompt(data.searchRule, query) ?? query);
   const reset = add("tspan", part("controls"));
   const find = add("tspan", part("controls"));
   find.textContent = "Search";
   find.addEventListener("click", ask);
   reset.addEventListener("click", () => zoom(root));
   for (const frame of frames) {
-    frame.group.addEventListener("click", () => zoom(frame));
+    const [name, numbers] = String(frame.title.textContent).split("\n");
+    // The second click of a double one lands on whatever the zoom has moved under the pointer.
+    frame.group.addEventListener("click", (event) => {
+      if (/** @type {MouseEvent} */ (event).detail < 2) zoom(frame);
+    });
     frame.group.addEventListener("mouseenter", () => {
-      part("details").textContent = `${frame.numbers} \u2003${frame.name}`;
+      part("details").textContent = `${numbers} \u2003${name}`;
+      placeDetails();
     });
   }
+  addEventListener("scroll", placeDetails);
   addEventListener("keydown", (event) => {
     if (event.key === "/") {
       event.preventDefault();

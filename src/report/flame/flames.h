@@ -11,6 +11,9 @@ enum { MAX_FLAME_DEPTH = 1024 };
 /* Colours as 0xRRGGBB. In a diff, a frame's lies between the first and one of the next two. */
 enum { SAME_COLOR = 0xdcdde1, GREW_COLOR = 0xf0705f, SHRANK_COLOR = 0x5f9df0 };
 
+/* What has vanished is striped with the first of these. The second is for a search's matches. */
+enum { STRIPE_COLOR = 0xb4d1f8, MATCH_COLOR = 0xffd23f };
+
 enum diff_kind {
     DIFF_NONE,
     DIFF_CHANGES, /* some samples are negative; what did not change has cancelled out */
