@@ -178,6 +178,20 @@ class Server(Case):
                     self.assertTrue(select.select([running], [], [], TIMEOUT)[0], "dot is still running")
         self.server.wait(TIMEOUT)
 
+    def test_a_download_that_waits_for_its_client_is_in_a_file_without_a_name(self):
+        long_name = "x" * 100_000
+        self.serve(simple("p", {f"{long_name} f{i}": 1 for i in range(300)}))
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT)
+        self.addCleanup(connection.close)
+        connection.request("GET", "/download/folded")
+        response = connection.getresponse()
+        descriptors = Path(f"/proc/{self.server.pid}/fd")
+        if descriptors.exists():
+            spooled = [fd for fd in descriptors.iterdir() if os.readlink(fd).startswith(str(self.folder))]
+            self.assertEqual([fd.stat().st_size for fd in spooled], [response.length])
+        self.assertEqual(os.listdir(), ["p"])
+        self.assertEqual(response.read(), self.data("-folded", "p"))
+
     def test_a_download_is_the_filtered_profile(self):
         self.serve(simple("p.gz", STACKS))
         response = self.get("/ui/download?f=parse")

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "util/os/dynlib.h"
 #include "util/task.h"
@@ -21,6 +22,7 @@
     F(MHD_lookup_connection_value)                                                                 \
     F(MHD_get_connection_values_n)                                                                 \
     F(MHD_create_response_from_buffer)                                                             \
+    F(MHD_create_response_from_fd64)                                                               \
     F(MHD_add_response_header)                                                                     \
     F(MHD_queue_response)                                                                          \
     F(MHD_destroy_response)
@@ -102,12 +104,23 @@ static struct str header(struct MHD_Connection *connection, const char *name)
     return str_of(mhd.MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name));
 }
 
+static struct MHD_Response *create_reply(struct out *body)
+{
+    if (!body->streaming) {
+        const struct str text = out_contents(body);
+        return mhd.MHD_create_response_from_buffer(text.len, (void *)text.ptr,
+                                                   MHD_RESPMEM_MUST_COPY);
+    }
+    struct MHD_Response *reply =
+        mhd.MHD_create_response_from_fd64((uint64_t)lseek(body->fd, 0, SEEK_CUR), body->fd);
+    body->streaming = !reply; /* the reply closes the file */
+    return reply;
+}
+
 static enum MHD_Result send_response(const struct site *site, struct MHD_Connection *connection,
                                      struct response *response)
 {
-    const struct str body = out_contents(&response->body);
-    struct MHD_Response *reply =
-        mhd.MHD_create_response_from_buffer(body.len, (void *)body.ptr, MHD_RESPMEM_MUST_COPY);
+    struct MHD_Response *reply = create_reply(&response->body);
     if (!reply)
         return MHD_NO;
     AUTO_FREE char *policy = mem_printf("%s; frame-ancestors 'none'",

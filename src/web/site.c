@@ -1,11 +1,14 @@
 #include "web/site.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 #include "page/code.h"
 #include "page/data.h"
 #include "page/page.h"
+#include "util/os/tempfile.h"
 #include "util/task.h"
 
 #define JSON "application/json"
@@ -96,6 +99,8 @@ static const char *const pages[] = {
 void response_deinit(struct response *response)
 {
     free(response->policy);
+    if (response->body.streaming)
+        close(response->body.fd);
     out_deinit(&response->body);
 }
 
@@ -155,6 +160,21 @@ static bool answer_view(const struct site *site, const struct route *route,
     return task_check(err);
 }
 
+/*
+ * A report has no bound on its size, and a slow client would keep all of it in memory. Memory still
+ * serves where no file can be made, as in a read-only container.
+ */
+static void spool_to_file(struct out *out)
+{
+    CLEANUP(tempfile_remove) struct tempfile file = {0};
+    struct error ignored;
+    if (!tempfile_create(&file, tempfile_directory(), "cprof-", "", &ignored))
+        return;
+    const int fd = fcntl(file.fd, F_DUPFD_CLOEXEC, 0);
+    if (fd >= 0)
+        out_init_fd(out, fd);
+}
+
 static bool answer_report(const struct site *site, const struct route *route,
                           const struct parameters *parameters, struct out *out, struct error *err)
 {
@@ -164,7 +184,9 @@ static bool answer_report(const struct site *site, const struct route *route,
                               .options = &options};
     if (request.kind->compares && !site->data->base.runs.len)
         return fail(err, "there is nothing to compare with; start cprof with -diff_base");
-    return report_write(&request, out, err);
+    spool_to_file(out);
+    return report_write(&request, out, err) &&
+           (out_flush(out, err) || fail_within(err, "%s", tempfile_directory()));
 }
 
 static void make_token(char token[static TOKEN_SIZE])

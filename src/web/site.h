@@ -33,7 +33,7 @@ struct response {
     const char *type;
     const char *file_name; /* under which to save it, or NULL to show it */
     char *policy;          /* its content security policy, or NULL to allow nothing */
-    struct out body;
+    struct out body; /* a report streams to a file without a name, which the response closes */
 };
 
 #define AUTO_RESPONSE CLEANUP(response_deinit)
