@@ -84,11 +84,39 @@ for (const [kind, { args, functions, searches }] of Object.entries(cases)) {
       for (const [q, share] of shares) {
         await goTo(page, "flamegraph", { q });
         const shown = await page.textContent("#matches");
-        if (bound === "at least " && text !== "memmove")
-          assert(number(shown) > 0 && number(shown) <= share + 0.0051, text);
-        else assertNear(number(shown), share, bound === "about " ? 1.5 : 0.0051, text);
+        assertNear(
+          shown === "none" ? 0 : number(shown),
+          share,
+          Math.abs(share) > 9.9 ? 0.051 : 0.0051,
+          q,
+        );
+        await shows(page, ".match-note", share ? /drawn; Enter/ : /^No function matches/);
+      }
+      for (const fn of functions) {
+        await goTo(page, "flamegraph", { fn });
+        await panelIsRight(page, fn, args);
+      }
+      for (const by of ["flat", "cum"]) {
+        await goTo(page, "top", { by });
+        await topIsRight(page, by, args);
       }
     });
+
+  test(`SVG, ${kind}: a search's share is that of -focus, or says that it is a bound`, async (t) => {
+    const page = await open(t, report(`${kind}.svg`, "-flamegraph", ...args));
+    for (const [text, share] of shares) {
+      await page.evaluate((answer) => (window.prompt = () => answer), text);
+      await page.keyboard.press("/");
+      const [, bound, shown = "0"] = /matches (?:(at least |about )?(.*)%|no frame.*)$/.exec(
+        await page.textContent("#matched"),
+      );
+      // Only the recursive profile is small enough to be drawn whole.
+      assert.equal(bound, { large: bound && "at least ", diff: "about " }[kind], text);
+      if (bound === "at least " && text !== "memmove")
+        assert(number(shown) > 0 && number(shown) <= share + 0.0051, text);
+      else assertNear(number(shown), share, bound === "about " ? 1.5 : 0.0051, text);
+    }
+  });
 }
 
 test("Top by lines has the costliest by either measure, of more than the server sends", async (t) => {
