@@ -356,11 +356,12 @@ class MadeUp(TraceCase):
             (trace(main_running().add(1, 9, 99)), "unknown type", event),
             (trace(main_running().add(1, 9, "stop", 0, 4)), "names a stack", event),
             (trace(main_running().add(1, 9, "start")), "past the end", event),
+            (trace(main_running().add(1, 9, "exit", ["f"] * 3000)), "deeper", None),
             (trace(main_running().add(1, 9, "start", 4, 1)), "goroutine 4", 16),
             (trace(main_running().add(1, 9, "return")), "goroutine 1", 16),
         ]:
             with self.subTest(cause):
-                self.refused("-top", "-", stdin=data, saying=[cause, f"offset {offset}:"])
+                self.refused("-top", "-", stdin=data, saying=[cause, f"offset {offset}:" if offset else "offset"])
 
 
 if __name__ == "__main__":

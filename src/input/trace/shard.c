@@ -25,9 +25,11 @@ static void forget_ended(struct shard *s)
     s->goroutines.len = s->ended = 0;
     table_deinit(&s->by_id);
     table_reserve(&s->by_id, count);
-    for (const struct goroutine *g = s->goroutines.items; g < s->goroutines.items + count; g++)
-        if (g->status != GO_ABSENT)
-            s->goroutines.items[table_add(&s->by_id, hash_int(g->id), s->goroutines.len++)] = *g;
+    for (size_t i = 0; i < count; i++) {
+        const struct goroutine g = s->goroutines.items[i];
+        if (g.status != GO_ABSENT)
+            s->goroutines.items[table_add(&s->by_id, hash_int(g.id), s->goroutines.len++)] = g;
+    }
 }
 
 static void enqueue(struct shard *s, uint32_t position)

@@ -1,7 +1,8 @@
 #include "input/trace/tables.h"
 
 /* The runtime keeps 128 frames, less those that it skips. One near that may have lost its root. */
-enum { SUSPECT_DEPTH = 120, FIELDS_PER_FRAME = 4 };
+enum { SUSPECT_DEPTH = 120 };
+enum { MAX_DEPTH = 2048, FIELDS_PER_FRAME = 4 };
 
 void tables_init(struct tables *t, struct builder *builder)
 {
@@ -35,8 +36,10 @@ static void index_entry(struct tables *t, struct cursor *c, enum event_type type
         return;
     }
     entry_for(&t->stacks, id)->record = c->pos;
-    uint64_t fields = wire_varint(c);
-    fields = MIN(fields, UINT32_MAX) * FIELDS_PER_FRAME;
+    const uint64_t depth = wire_varint(c);
+    if (depth > MAX_DEPTH)
+        return cursor_fail(c, "a stack is deeper than any that Go records");
+    uint64_t fields = depth * FIELDS_PER_FRAME;
     while (fields && c->pos < c->end)
         fields -= *c->pos++ < 0x80;
     if (fields)
