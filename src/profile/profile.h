@@ -29,7 +29,8 @@ struct mapping {
     uint64_t id, start, limit, offset;
     string_id file, build_id;
     bool has_functions, has_filenames, has_line_numbers, has_inline_frames;
-    uint64_t inode; /* of the file, if a memory map gave it; otherwise 0 */
+    bool prefers_public_names; /* as perf does: `malloc`, where pprof shows `__libc_malloc` */
+    uint64_t inode;            /* of the file, if a memory map gave it; otherwise 0 */
 };
 
 struct function {

@@ -73,6 +73,20 @@ static int compare_symbols(const void *left, const void *right, void *symbols)
     return a->end != b->end ? COMPARE(a->end, b->end) : COMPARE(i, j);
 }
 
+/* The same, but for fewer leading underscores and then a shorter name, which come before the table.
+ */
+static int compare_symbols_by_publicity(const void *left, const void *right, void *symbols)
+{
+    const struct symbol *a = (const struct symbol *)symbols + *(const uint32_t *)left;
+    const struct symbol *b = (const struct symbol *)symbols + *(const uint32_t *)right;
+    if (a->start != b->start || a->sized != b->sized || a->end != b->end)
+        return compare_symbols(left, right, symbols);
+    const int order = COMPARE(strspn(b->name.ptr, "_"), strspn(a->name.ptr, "_"));
+    return order                        ? order
+           : a->name.len != b->name.len ? COMPARE(b->name.len, a->name.len)
+                                        : compare_symbols(left, right, symbols);
+}
+
 static void add_in_order(struct binary *binary, const struct symbol *symbol)
 {
     if (str_is(symbol->name, "_text"))
@@ -92,7 +106,7 @@ static void add_in_order(struct binary *binary, const struct symbol *symbol)
     vec_push(&binary->symbols, *symbol);
 }
 
-static void read_symbols(struct binary *binary)
+static void read_symbols(struct binary *binary, bool prefers_public_names)
 {
     AUTO_VEC symbol_vec all = {0};
     elf_file_read_symbols(binary->file, false, &all);
@@ -107,7 +121,8 @@ static void read_symbols(struct binary *binary)
     AUTO_FREE uint32_t *order = new_index_map(all.len);
     for (uint32_t i = 0; i < all.len; i++)
         order[i] = i;
-    qsort_r(order, all.len, sizeof *order, compare_symbols, all.items);
+    qsort_r(order, all.len, sizeof *order,
+            prefers_public_names ? compare_symbols_by_publicity : compare_symbols, all.items);
     for (size_t i = 0; i < all.len; i++)
         add_in_order(binary, &all.items[order[i]]);
 }
@@ -122,7 +137,7 @@ bool binary_init(struct binary *binary, const struct profile *profile,
     if (need == NEED_CALL_FRAMES)
         return true;
     go_table_init(&binary->go, binary->file);
-    read_symbols(binary);
+    read_symbols(binary, mapping->prefers_public_names);
     return true;
 }
 
@@ -208,11 +223,21 @@ static bool outranks_dwarf(const struct symbol *symbol)
     return symbol->sized && (!symbol->secondary || str_starts_with(symbol->name, STR("_Z")));
 }
 
+/* A signal handler returns to the start of the trampoline, so its "call" lies just before that. */
+static const struct symbol *symbol_for_frame(const struct binary *binary, uint64_t address)
+{
+    const struct symbol *symbol = binary_symbol_at(binary, address);
+    if (symbol)
+        return symbol;
+    symbol = binary_symbol_at(binary, address + 1);
+    return symbol && str_is(symbol->name, "__restore_rt") ? symbol : NULL;
+}
+
 static void name_from_symbols(const struct binary *binary, struct frame_table *table)
 {
     AUTO_OUT struct out stub = {0};
     for (size_t i = 0; i < table->addresses.len; i++) {
-        const struct symbol *symbol = binary_symbol_at(binary, table->addresses.items[i]);
+        const struct symbol *symbol = symbol_for_frame(binary, table->addresses.items[i]);
         struct span *stack = &table->stacks[i];
         if (symbol && !stack->count)
             frame_table_add(table, i, (struct frame){0});

@@ -5,8 +5,12 @@
 #include "symbols/call_sites.h"
 #include "symbols/lists/lists.h"
 #include "symbols/search.h"
+#include "util/os/parallel.h"
 #include "util/path.h"
 #include "util/task.h"
+
+/* Each one that is being read may take gigabytes. */
+enum { BINARIES_AT_ONCE = 4 };
 
 struct resolver {
     struct profile *profile;
@@ -22,8 +26,14 @@ struct use {
     struct wanted_binary *wanted;
 };
 
-typedef VEC(struct use) use_vec;
-typedef VEC(uint64_t) address_vec;
+/* What one binary says for all of its uses. Finding that out changes no profile. */
+struct lookup {
+    VEC(struct use) uses;
+    VEC(uint64_t) addresses; /* for each location of each use that the binary suits */
+    struct frame_table table;
+    char *build_id;
+    string_list warnings;
+};
 
 /* Memory that no file backs. The kernel's code has such names too, but its symbols can be found. */
 static bool is_fileless(const struct profile *p, const struct mapping *m)
@@ -115,27 +125,20 @@ static void set_lines(struct resolver *r, struct location *location,
     }
 }
 
-/*
- * Appends the binary's own address for each of the locations, and records its build ID. Without a
- * binary, addresses count from the start of their mapping.
- */
-static void add_addresses(const struct use *use, const struct binary *binary,
-                          address_vec *addresses)
+/* Appends the binary's own addresses. Without a binary, they count from the mapping's start. */
+static void add_addresses(struct lookup *lookup, const struct use *use, const struct binary *binary)
 {
-    struct profile *p = use->resolver->profile;
-    const string_id build_id =
-        binary ? pool_intern(&p->strings, str_of(binary->file->build_id)) : 0;
+    const struct profile *p = use->resolver->profile;
     uint32_t mapping = NO_INDEX;
     uint64_t bias = 0;
     vec_for_each (index, &use->wanted->locations) {
         const struct location *location = &p->locations.items[*index];
         if (location->mapping != mapping) {
             mapping = location->mapping;
-            struct mapping *m = &p->mappings.items[mapping];
+            const struct mapping *m = &p->mappings.items[mapping];
             bias = binary ? binary_bias(binary, m) : m->start;
-            m->build_id = m->build_id ? m->build_id : build_id;
         }
-        vec_push(addresses, location->address - bias);
+        vec_push(&lookup->addresses, location->address - bias);
     }
 }
 
@@ -147,94 +150,121 @@ static void note_problem(const struct use *use, const struct error *err)
         warning("%s", err->message);
 }
 
-static void apply_frames(const use_vec *uses, const struct frame_table *table,
-                         const uint64_t *address)
+/* Generated code, and a kernel that has no image here, have lists of their symbols. */
+static void look_up_in_list(struct lookup *lookup, const struct profile *p,
+                            const struct mapping *mapping)
 {
-    vec_for_each (use, uses)
-        if (use->wanted->opened)
-            vec_for_each (index, &use->wanted->locations)
-                set_lines(use->resolver, &use->resolver->profile->locations.items[*index], table,
-                          frame_table_find(table, *address++));
-}
-
-/* Names generated code, or a kernel that has no image here. False for any other mapping. */
-static bool resolve_from_list(const use_vec *uses)
-{
-    const struct profile *p = uses->items->resolver->profile;
-    const struct mapping *mapping = &p->mappings.items[uses->items->wanted->mapping];
-    const struct str path = profile_string(p, mapping->file);
-    if (!is_jit_map(path) && !is_kernel_mapping(p, mapping))
-        return false;
-    AUTO_VEC address_vec addresses = {0};
-    vec_for_each (use, uses)
-        add_addresses(use, NULL, &addresses);
-    if (!addresses.len)
-        return true;
-    AUTO_FRAME_TABLE struct frame_table table;
-    frame_table_init(&table, addresses.items, addresses.len);
+    vec_for_each (use, &lookup->uses)
+        add_addresses(lookup, use, NULL);
+    frame_table_init(&lookup->table, lookup->addresses.items, lookup->addresses.len);
     struct error err;
-    const bool found = is_jit_map(path) ? jit_map_find_frames(path.ptr, &table, &err)
-                                        : kernel_find_frames(p, mapping, &table, &err);
-    vec_for_each (use, uses)
+    const bool found =
+        is_kernel_mapping(p, mapping)
+            ? kernel_find_frames(p, mapping, &lookup->table, &err)
+            : jit_map_find_frames(profile_string(p, mapping->file).ptr, &lookup->table, &err);
+    vec_for_each (use, &lookup->uses)
         if (!(use->wanted->opened = found))
             note_problem(use, &err);
-    apply_frames(uses, &table, addresses.items);
-    return true;
 }
 
-/* Reads one binary for all of its uses. */
-static void resolve_binary(const use_vec *uses, const struct symbol_mode *mode)
+static void look_up(struct lookup *lookup)
 {
-    const struct profile *first = uses->items->resolver->profile;
+    const struct use *first = lookup->uses.items;
+    const struct profile *p = first->resolver->profile;
+    const struct symbol_mode *mode = first->resolver->mode;
+    const struct mapping *mapping = &p->mappings.items[first->wanted->mapping];
     struct error err;
     AUTO_BINARY struct binary binary;
-    const bool opened = binary_init(
-        &binary, first, &first->mappings.items[uses->items->wanted->mapping], NEED_NAMES, &err);
-    if (!opened && resolve_from_list(uses))
+    const bool opened = binary_init(&binary, p, mapping, NEED_NAMES, &err);
+    if (!opened &&
+        (is_kernel_mapping(p, mapping) || is_jit_map(profile_string(p, mapping->file)))) {
+        look_up_in_list(lookup, p, mapping);
         return;
-    AUTO_VEC address_vec addresses = {0};
-    vec_for_each (use, uses) {
+    }
+    vec_for_each (use, &lookup->uses) {
         use->wanted->opened =
             opened && (mode->force || call_sites_check(&binary, use->resolver->profile,
                                                        use->wanted->mapping, &err));
         if (use->wanted->opened)
-            add_addresses(use, &binary, &addresses);
+            add_addresses(lookup, use, &binary);
         else
             note_problem(use, &err);
     }
-    if (!addresses.len)
+    if (!lookup->addresses.len)
         return;
-    AUTO_FRAME_TABLE struct frame_table table;
-    frame_table_init(&table, addresses.items, addresses.len);
-    table.style = mode->demangling;
-    const bool whole = binary_find_frames(&binary, &table, mode->fast, &err);
-    apply_frames(uses, &table, addresses.items);
-    vec_for_each (use, uses)
-        if (use->wanted->opened && !whole)
-            note_problem(use, &err);
+    lookup->build_id = str_dup(str_of(binary.file->build_id));
+    frame_table_init(&lookup->table, lookup->addresses.items, lookup->addresses.len);
+    lookup->table.style = mode->demangling;
+    if (!binary_find_frames(&binary, &lookup->table, mode->fast, &err))
+        vec_for_each (use, &lookup->uses)
+            if (use->wanted->opened)
+                note_problem(use, &err);
 }
 
-static void resolve_binaries(struct resolver *resolvers, size_t count,
-                             const struct symbol_mode *mode)
+/* The warnings are held back, so that their order does not depend on the threads. */
+static void look_up_some(void *lookups, unsigned worker, size_t begin, size_t end)
+{
+    (void)worker;
+    for (size_t i = begin; i < end; i++) {
+        struct lookup *lookup = (struct lookup *)lookups + i;
+        struct task task = {0};
+        task_enter(&task);
+        look_up(lookup);
+        task_leave(&task);
+        lookup->warnings = task.warnings;
+    }
+}
+
+static void apply(const struct lookup *lookup)
+{
+    size_t next = 0;
+    vec_for_each (use, &lookup->uses) {
+        if (!use->wanted->opened)
+            continue;
+        struct profile *p = use->resolver->profile;
+        const string_id build_id = pool_intern(&p->strings, str_of(lookup->build_id));
+        vec_for_each (index, &use->wanted->locations) {
+            struct location *location = &p->locations.items[*index];
+            struct mapping *m = &p->mappings.items[location->mapping];
+            m->build_id = m->build_id ? m->build_id : build_id;
+            set_lines(use->resolver, location, &lookup->table,
+                      frame_table_find(&lookup->table, lookup->addresses.items[next++]));
+        }
+    }
+    warnings_repeat(&lookup->warnings, NULL);
+}
+
+static void lookup_deinit(struct lookup *lookup)
+{
+    vec_deinit(&lookup->uses);
+    vec_deinit(&lookup->addresses);
+    frame_table_deinit(&lookup->table);
+    free(lookup->build_id);
+    string_list_deinit(&lookup->warnings);
+}
+
+static void resolve_binaries(struct resolver *resolvers, size_t count)
 {
     struct pool names;
     pool_init(&names);
     CLEANUP(key_set_deinit) struct key_set keys = {0};
-    AUTO_VEC VEC(use_vec) binaries = {0};
+    AUTO_VEC VEC(struct lookup) lookups = {0};
     for (struct resolver *r = resolvers; r < resolvers + count; r++) {
         vec_for_each (wanted, &r->binaries) {
             const struct mapping *m = &r->profile->mappings.items[wanted->mapping];
             const string_id file = pool_intern(&names, profile_string(r->profile, m->file));
             const string_id id = pool_intern(&names, profile_string(r->profile, m->build_id));
             const uint32_t index = key_set_add(&keys, key_of_pair(file, id));
-            if (index >= binaries.len)
-                vec_push(&binaries, (use_vec){0});
-            vec_push(&binaries.items[index], (struct use){r, wanted});
+            if (index >= lookups.len)
+                vec_push(&lookups, (struct lookup){0});
+            vec_push(&lookups.items[index].uses, (struct use){r, wanted});
         }
     }
-    vec_for_each (uses, &binaries) {
-        resolve_binary(uses, mode);
-        vec_deinit(uses);
+    const unsigned cores = parallel_workers_for(lookups.len, 1);
+    parallel_jobs(lookups.len, MIN(cores, BINARIES_AT_ONCE), look_up_some, lookups.items);
+    vec_for_each (lookup, &lookups) {
+        apply(lookup);
+        lookup_deinit(lookup);
     }
     pool_deinit(&names);
 }
@@ -266,7 +296,7 @@ bool resolve_addresses(struct profile *profiles, size_t count, const struct symb
         collect_wanted(&resolvers[i]);
     }
     if (mode->local)
-        resolve_binaries(resolvers, count, mode);
+        resolve_binaries(resolvers, count);
     bool warned = false;
     for (struct resolver *r = resolvers; r < resolvers + count; r++) {
         if (!quiet && !warned && r->binaries.len)

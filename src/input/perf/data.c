@@ -68,11 +68,10 @@ static void show_progress(const struct order *order, struct progress *progress)
 {
     if (!progress_is_due(progress))
         return;
-    uint64_t done = 0, all = 0;
-    vec_for_each (lane, &order->lanes) {
-        done += lane->lane.offset;
+    const uint64_t done = order->bytes_read;
+    uint64_t all = 0;
+    vec_for_each (lane, &order->lanes)
         all += lane->lane.file.len;
-    }
     if (all)
         progress_show("Read %ju of %ju MB", (uintmax_t)done >> 20, (uintmax_t)all >> 20);
     else

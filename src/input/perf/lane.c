@@ -10,7 +10,7 @@
 
 #include "input/stream/codec.h"
 
-enum { BUFFER_SIZE = 4 * (LARGEST_RECORD + 1), RELEASE_UNIT = 2 << 20 };
+enum { BUFFER_SIZE = 4 * (LARGEST_RECORD + 1), RELEASE_UNIT = 2 << 20, RECORDS_AHEAD = 6 };
 
 bool lane_map(struct lane *lane, int fd, struct error *err)
 {
@@ -69,6 +69,8 @@ static ALWAYS_INLINE bool take_record(const struct lane *lane, struct str *bytes
     if (likely(size <= bytes->len)) {
         *record = bytes->ptr;
         *bytes = str_drop(*bytes, size);
+        /* Each record's place depends on the one before, but most are of the same size. */
+        __builtin_prefetch(str_drop(*bytes, RECORDS_AHEAD * size).ptr);
     }
     return true;
 }

@@ -21,10 +21,13 @@ static void free_copies(timed_record_vec *records)
 
 void order_deinit(struct order *o)
 {
-    free_copies(&o->waiting);
-    free_copies(&o->batch);
-    vec_deinit(&o->waiting);
-    vec_deinit(&o->batch);
+    if (o->helper)
+        helper_finish(o->helper);
+    timed_record_vec *const lists[] = {&o->waiting, &o->next, &o->batch};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        free_copies(lists[i]);
+        vec_deinit(lists[i]);
+    }
     vec_for_each (lane, &o->lanes)
         lane_deinit(&lane->lane);
     vec_deinit(&o->lanes);
@@ -129,12 +132,13 @@ static bool take_in(struct order *o, struct timed_lane *lane, const char *bytes,
     case RECORD_THROTTLE:
         o->throttles++;
         return true;
+    case RECORD_AUXTRACE_INFO:
+        return fail(err, "this is a hardware trace that has lost the index that perf needs");
     default:
-        if (!recording_note(o->recording, record))
-            return order_reject(&(struct timed_record){.offset = lane->lane.offset},
-                                "it is too short for its fields", err);
-        return !o->recording->has_trace ||
-               fail(err, "this is a hardware trace that has lost the index that perf needs");
+        /* A file's header has said all of this already. */
+        return !lane->lane.stream || recording_note(o->recording, record) ||
+               order_reject(&(struct timed_record){.offset = lane->lane.offset},
+                            "it is too short for its fields", err);
     }
 }
 
@@ -158,9 +162,6 @@ static bool read_rounds(struct order *o, struct timed_lane *lane, struct error *
         if (lane->round_size > largest_round)
             end_round(lane);
     }
-    if (lane->lane.cut)
-        builder_cut_short(o->recording->builder, "it ends in the middle of a record, at offset %ju",
-                          (uintmax_t)lane->lane.offset);
     return true;
 }
 
@@ -174,13 +175,16 @@ static struct timed_lane *slowest_lane(const struct order *o)
     return slowest;
 }
 
-static void release_batch(struct order *o)
+static void release_used_records(struct order *o)
 {
-    free_copies(&o->batch);
+    free_copies(&o->next);
     AUTO_FREE uint64_t *needed = mem_alloc(o->lanes.len, sizeof *needed);
     memset(needed, 0xff, o->lanes.len * sizeof *needed);
-    vec_for_each (record, &o->waiting)
-        needed[record->lane] = MIN(needed[record->lane], record->offset);
+    const timed_record_vec *const lists[] = {&o->waiting, &o->batch};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        vec_for_each (record, lists[i])
+            if (unlikely(record->offset < needed[record->lane]))
+                needed[record->lane] = record->offset;
     for (size_t i = 0; i < o->lanes.len; i++)
         lane_release(&o->lanes.items[i].lane, needed[i]);
 }
@@ -192,13 +196,13 @@ static int compare_times(const void *left, const void *right, void *context)
     return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->place, b->place);
 }
 
-bool order_next_batch(struct order *o, struct error *err)
+static void prepare_batch(void *order)
 {
-    release_batch(o);
-    if (!read_rounds(o, slowest_lane(o), err))
-        return false;
+    struct order *o = order;
+    release_used_records(o);
+    if ((o->failed = !read_rounds(o, slowest_lane(o), &o->error)))
+        return;
     const struct timed_lane *slowest = slowest_lane(o);
-    o->ended = !slowest;
     const uint64_t settled = slowest ? slowest->settled : UINT64_MAX;
     size_t kept = 0;
     bool has_changes = false;
@@ -207,12 +211,40 @@ bool order_next_batch(struct order *o, struct error *err)
             o->waiting.items[kept++] = *record;
             continue;
         }
-        record->place = (uint32_t)o->batch.len;
         has_changes |= record->event == NO_INDEX;
-        vec_push(&o->batch, *record);
+        vec_push(&o->next, *record);
+        vec_last(&o->next).place = (uint32_t)o->next.len;
     }
     o->waiting.len = kept;
     if (has_changes)
-        vec_sort(&o->batch, compare_times, NULL);
+        vec_sort(&o->next, compare_times, NULL);
+}
+
+bool order_next_batch(struct order *o, struct error *err)
+{
+    if (o->helper)
+        helper_finish(o->helper);
+    else
+        prepare_batch(o);
+    o->helper = NULL;
+    if (o->failed) {
+        *err = o->error;
+        return false;
+    }
+    const timed_record_vec used = o->batch;
+    o->batch = o->next;
+    o->next = used;
+    o->bytes_read = 0;
+    vec_for_each (lane, &o->lanes) {
+        o->bytes_read += lane->lane.offset;
+        if (lane->lane.cut)
+            builder_cut_short(o->recording->builder,
+                              "it ends in the middle of a record, at offset %ju",
+                              (uintmax_t)lane->lane.offset);
+    }
+    o->ended = !slowest_lane(o);
+    /* A pipe may block, and its records may add events, so it is not read ahead. */
+    if (!o->ended && !o->lanes.items->lane.stream && parallel_width() > 1)
+        o->helper = helper_start(prepare_batch, o);
     return true;
 }

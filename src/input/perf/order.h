@@ -8,6 +8,7 @@
 
 #include "input/perf/lane.h"
 #include "input/perf/recording.h"
+#include "util/os/parallel.h"
 
 /* A sample, or a change to the threads and mappings that samples are read against. */
 struct timed_record {
@@ -33,10 +34,16 @@ struct timed_lane {
 struct order {
     struct perf_recording *recording;
     VEC(struct timed_lane) lanes;
-    timed_record_vec waiting;
     timed_record_vec batch; /* samples between two changes may be in any order */
+    uint64_t bytes_read;
     bool ended;
 
+    /* Until `ended`, another thread may be preparing the next batch. All below, and the lanes, are
+     * its. */
+    struct helper *helper;
+    timed_record_vec waiting, next;
+    bool failed;
+    struct error error;
     /* perf notes a loss in the buffer, and newer versions count the same loss again at the end. */
     uint64_t lost_records, lost_samples;
     uint64_t samples, throttles;

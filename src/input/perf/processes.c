@@ -119,7 +119,8 @@ static uint32_t object_of(struct processes *all, struct object_key key, uint64_t
                                                  .file = key.file,
                                                  .build_id = key.build_id,
                                                  .inode = key.inode,
-                                                 .has_functions = key.function != 0},
+                                                 .has_functions = key.function != 0,
+                                                 .prefers_public_names = true},
                                                 key.function,
                                                 NO_INDEX,
                                                 key.is_kernel});

@@ -252,11 +252,23 @@ struct job {
     struct unwound *results;
 };
 
+/* Nothing has read a dump before, and each step depends on the last one's load. */
+static void prefetch_dump(const struct stack_dump *dump)
+{
+    enum { LINE = 64, LIKELY_READ = 12 * LINE };
+    for (size_t at = 0; at < dump->registers.len; at += LINE)
+        __builtin_prefetch(dump->registers.ptr + at);
+    for (size_t at = 0; at < MIN(dump->stack.len, LIKELY_READ); at += LINE)
+        __builtin_prefetch(dump->stack.ptr + at);
+}
+
 static void unwind_some(void *context, unsigned index, size_t begin, size_t end)
 {
     const struct job *job = context;
     struct unwind_worker *worker = worker_at(job->unwinder, index);
     for (size_t i = begin; i < end; i++) {
+        if (i + 1 < end)
+            prefetch_dump(&job->dumps[i + 1]);
         struct unwound result = {index, {(uint32_t)worker->addresses.len}, STACK_LOST, NO_INDEX};
         walk(job->unwinder, worker, &job->dumps[i], &result);
         result.addresses.count = (uint32_t)worker->addresses.len - result.addresses.first;

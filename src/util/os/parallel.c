@@ -30,6 +30,7 @@ struct loop {
     void *context;
     atomic_size_t next_item;
     atomic_uint next_worker;
+    bool may_nest;
 };
 
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -182,24 +183,33 @@ static void take_batches(struct loop *loop)
 static void share_loop(void *loop)
 {
     const bool was_inside = inside_loop;
-    inside_loop = true;
+    inside_loop |= !((struct loop *)loop)->may_nest;
     take_batches(loop);
     inside_loop = was_inside;
 }
 
-void parallel_for(size_t count, size_t batch, unsigned workers, parallel_body *body, void *context)
+static void run_loop(struct loop *loop, unsigned workers)
 {
-    struct loop loop = {.count = count, .batch = batch, .body = body, .context = context};
     struct helper *helpers[MAX_WORKERS];
     unsigned started = 0;
-    while (started + 1 < MIN(workers, MAX_WORKERS) && (started + 1) * batch < count &&
-           (helpers[started] = helper_start(share_loop, &loop)))
+    while (started + 1 < MIN(workers, MAX_WORKERS) && (started + 1) * loop->batch < loop->count &&
+           (helpers[started] = helper_start(share_loop, loop)))
         started++;
     if (started)
-        share_loop(&loop);
+        share_loop(loop);
     else
-        take_batches(&loop);
+        take_batches(loop);
     /* Every batch has been taken, so a helper that has not woken yet need not be waited for. */
     while (started)
         release(helpers[--started], true);
+}
+
+void parallel_for(size_t count, size_t batch, unsigned workers, parallel_body *body, void *context)
+{
+    run_loop(&(struct loop){count, batch, body, context}, workers);
+}
+
+void parallel_jobs(size_t count, unsigned workers, parallel_body *body, void *context)
+{
+    run_loop(&(struct loop){count, 1, body, context, .may_nest = true}, workers);
 }

@@ -22,6 +22,12 @@ typedef void parallel_body(void *context, unsigned worker, size_t begin, size_t 
  */
 void parallel_for(size_t count, size_t batch, unsigned workers, parallel_body *body, void *context);
 
+/*
+ * The same for a few jobs of very different sizes, one at a time. Each may run loops of its own on
+ * all cores, so that a large job is not left to one.
+ */
+void parallel_jobs(size_t count, unsigned workers, parallel_body *body, void *context);
+
 /* One of the pool's threads. It takes no asynchronous signals. */
 struct helper;
 
