@@ -65,7 +65,24 @@ libcprof_a_SOURCES += \
 	src/input/go/text.c src/input/go/text.h \
 	src/input/ids.c src/input/ids.h \
 	src/input/input.c src/input/input.h \
-	src/input/json/v8.c src/input/json/v8.h \
+	src/input/jfr/chunk.c src/input/jfr/chunk.h \
+	src/input/jfr/java.c src/input/jfr/java.h \
+	src/input/jfr/jfr.c \
+	src/input/jfr/metadata.c \
+	src/input/jfr/settings.c src/input/jfr/settings.h \
+	src/input/json/document.c \
+	src/input/json/js_functions.c \
+	src/input/json/packed.h \
+	src/input/json/parser.c src/input/json/parser.h \
+	src/input/json/spans.c src/input/json/spans.h \
+	src/input/json/speedscope.c src/input/json/speedscope.h \
+	src/input/json/stack_tree.c src/input/json/stack_tree.h \
+	src/input/json/tokens.h \
+	src/input/json/trace_events.c src/input/json/trace_events.h \
+	src/input/json/v8.h \
+	src/input/json/v8_cpu.c \
+	src/input/json/v8_heap.c \
+	src/input/json/v8_samples.c \
 	src/input/legacy/contention.c \
 	src/input/legacy/cpu.c \
 	src/input/legacy/heap.c \
@@ -311,9 +328,9 @@ else
 libcprof_a_SOURCES += src/input/stream/http_missing.c
 endif
 if WITH_YAJL
-libcprof_a_SOURCES += src/input/json/v8_json.c
+libcprof_a_SOURCES += src/input/json/tokens_yajl.c
 else
-libcprof_a_SOURCES += src/input/json/v8_json_missing.c
+libcprof_a_SOURCES += src/input/json/tokens_missing.c
 endif
 if WITH_ELFUTILS
 libcprof_a_SOURCES += src/symbols/call_frames.c src/symbols/debug_info.c \
@@ -409,6 +426,7 @@ dist_guides_DATA = \
 	docs/output.md \
 	docs/own.md \
 	docs/performance.md \
+	docs/runtimes.md \
 	docs/shell.md \
 	docs/sources.md \
 	docs/traces.md \
@@ -461,6 +479,8 @@ PYTHON_TESTS = \
 	tests/test_fuzz_inputs.py \
 	tests/test_go_trace.py \
 	tests/test_inputs.py \
+	tests/test_jfr.py \
+	tests/test_json_inputs.py \
 	tests/test_loading.py \
 	tests/test_native_listings.py \
 	tests/test_native_names.py \

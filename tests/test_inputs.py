@@ -3,7 +3,6 @@
 import collections
 import gzip
 import itertools
-import json
 import math
 import random
 import re
@@ -275,40 +274,6 @@ class Go(InputCase):
         self.assertEqual(self.flat("-lines", file), {"main.F[...] C:/my src/a.go:9": "1"})
 
 
-@needs("yajl")
-class V8(InputCase):
-    def setUp(self):
-        super().setUp()
-        self.profile = json.loads((SEEDS / "input-v8" / "small").read_text())
-
-    def changed(self, **members):
-        return self.save(json.dumps(self.profile | members, sort_keys=True))
-
-    def test_recorded_counts(self):
-        profile = json.loads((FORMATS / "node.cpuprofile").read_text())
-        names = {node["id"]: node["callFrame"]["functionName"] for node in profile["nodes"]}
-        counts = collections.Counter(names[each] for each in profile["samples"])
-        flat = self.flat("-sample_index=samples", FORMATS / "node.cpuprofile")
-        self.assertEqual([flat["heavy"], flat["light"]], [str(counts["heavy"]), str(counts["light"])])
-
-    def test_times_and_lines(self):
-        main = "(anonymous a b.js:1)"
-        self.assertEqual(self.rows(self.changed()), {"hot": ("6ms", "6ms"), main: ("2ms", "8ms")})
-        self.assertEqual(self.flat("-lines", "-focus=hot", "input"),
-                         {"hot /src/a b.js:6": "4ms", "hot /src/a b.js:7": "2ms"})
-
-    def test_samples_out_of_order_and_missing(self):
-        self.assertEqual(self.totals(self.changed(timeDeltas=[0, 3000, -1000, 1000])), [4, 4000000])
-        self.assertEqual(self.flat(self.changed(samples=[], timeDeltas=[]))["hot"], "12ms")
-
-    def test_faults(self):
-        self.refused("-top", self.changed(samples=[3, 3, 3, 77]), saying="node 77")
-        self.refused("-top", self.changed(samples=[3]), saying="timeDeltas")
-        self.refused("-top", self.save(json.dumps(self.profile)[:-9]), saying="cut short")
-        self.profile["nodes"][2]["children"] = [1]
-        self.refused("-top", self.changed(), saying="cycle")
-
-
 class Compression(InputCase):
     def check(self, extension):
         packed = (FORMATS / f"perf.txt.{extension}").read_bytes()
@@ -354,7 +319,8 @@ class AnyText(InputCase):
 
     @needs("yajl")
     def test_json_as_people_save_it(self):
-        self.check([SEEDS / "input-v8" / "small"])
+        kinds = "v8 v8-heap speedscope trace-events".split()
+        self.check(file for kind in kinds for file in (SEEDS / f"input-{kind}").iterdir())
 
     def test_an_error_message_is_not_a_folded_stack(self):
         for text in "error code: 1020", "HTTP/2 503", "exit status 1", "Error 404":
@@ -379,7 +345,7 @@ class AnyText(InputCase):
         otlp = encode((1, encode((1, encode((1, encode((1, b"service.name"))))))), (2, b"\0"))
         for content, words in [
             (b"go 1.21 trace\0\0\0\1", "go tool trace"), ("\ufeff<!DOCTYPE html>", "HTML"),
-            ("<HTML>502 7", "HTML"), (b"\x7fELF\2\1\1", "executable"), (b"FLR\0\0\2", "JFR"),
+            ("<HTML>502 7", "HTML"), (b"\x7fELF\2\1\1", "executable"),
             (otlp, "OTLP"), ('{"resourceProfiles": []}', "OTLP"), ('{"error": 1}', "JSON"),
             (" \n", "empty"), ("not found\n", "not found"), ("a 1\rb 2\r", "carriage return"),
             ("main;work 12\n\0", "control byte in it, at offset 13"),

@@ -35,12 +35,17 @@ extern const struct format go_trace_format;
 extern const struct format heap_format;
 extern const struct format java_format;
 extern const struct format jemalloc_format;
+extern const struct format jfr_format;
+extern const struct format json_format;
 extern const struct format legacy_cpu_format;
 extern const struct format perf_data_format;
 extern const struct format perf_script_format;
 extern const struct format proto_format;
+extern const struct format speedscope_format;
 extern const struct format thread_format;
+extern const struct format trace_events_format;
 extern const struct format v8_format;
+extern const struct format v8_heap_format;
 
 static inline struct str format_head(struct stream *stream)
 {

@@ -15,19 +15,32 @@ static const struct {
     const struct format *format;
     enum evidence evidence;
 } formats[] = {
-    {&legacy_cpu_format, MAGIC_NUMBER}, {&perf_data_format, MAGIC_NUMBER},
+    {&legacy_cpu_format, MAGIC_NUMBER},
+    {&perf_data_format, MAGIC_NUMBER},
     {&go_trace_format, MAGIC_NUMBER},
+    {&jfr_format, MAGIC_NUMBER},
 
     {&proto_format, BINARY_DATA},
 
-    {&heap_format, TEXT_HEADER},        {&jemalloc_format, TEXT_HEADER},
-    {&java_format, TEXT_HEADER},        {&contention_format, TEXT_HEADER},
-    {&thread_format, TEXT_HEADER},      {&go_count_format, TEXT_HEADER},
+    {&heap_format, TEXT_HEADER},
+    {&jemalloc_format, TEXT_HEADER},
+    {&java_format, TEXT_HEADER},
+    {&contention_format, TEXT_HEADER},
+    {&thread_format, TEXT_HEADER},
+    {&go_count_format, TEXT_HEADER},
+    {&json_format, TEXT_HEADER},
+
+    /* "json" tells these apart by itself. */
     {&v8_format, TEXT_HEADER},
+    {&v8_heap_format, TEXT_HEADER},
+    {&speedscope_format, TEXT_HEADER},
+    {&trace_events_format, TEXT_HEADER},
 
-    {&go_dump_format, LINE_SHAPE},      {&perf_script_format, LINE_SHAPE},
+    {&go_dump_format, LINE_SHAPE},
+    {&perf_script_format, LINE_SHAPE},
 
-    {&folded_format, LAST_WORD},        {&folded_diff_format, LAST_WORD},
+    {&folded_format, LAST_WORD},
+    {&folded_diff_format, LAST_WORD},
 };
 
 /* The first row from `row` on that has this evidence and fits, or else the number of rows. */

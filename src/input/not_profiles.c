@@ -28,8 +28,6 @@ static const struct {
     SIGNATURE("\xca\xfe\xba\xbe", EXECUTABLE),
     SIGNATURE("MZ\x90\0", EXECUTABLE),
     SIGNATURE("MZx\0", EXECUTABLE),
-    SIGNATURE("FLR\0", "this is a Java Flight Recorder (JFR) file, which cprof does not read; "
-                       "convert it to pprof or to folded stacks"),
     SIGNATURE("JAVA PROFILE 1.", "this is a Java heap dump (HPROF), not a profile"),
     SIGNATURE("go1.7 heap dump", "this is a Go heap dump, not a profile"),
     SIGNATURE("PK\3\4", "this is a zip archive; unpack it, and give cprof the directory"),
@@ -108,12 +106,9 @@ static const char *describe_json(struct str text)
                "with gperftools' heap profiler or jemalloc";
     if (str_find(text, STR("\"resourceProfiles\"")) || str_find(text, STR("\"resource_profiles\"")))
         return OTLP;
-    if (str_find(text, STR("\"traceEvents\"")))
-        return "this is a JSON trace of events, not a profile; record a .cpuprofile instead";
-    if (str_find(text, STR("speedscope.app/file-format-schema")))
-        return "this is speedscope's JSON, which cprof does not read; record folded stacks instead";
-    if (scan(&text, "{ \"snapshot\"") || str_find(text, STR("\"selfSize\"")))
-        return "this is JSON about V8's heap; of V8's files, cprof reads only .cpuprofile";
+    if (scan(&text, "{ \"snapshot\" : { \"meta\""))
+        return "this is a V8 heap snapshot, which has objects and no stacks; record a heap profile "
+               "with 'node --heap-prof'";
     return NULL;
 }
 

@@ -33,6 +33,13 @@ void builder_period(struct builder *builder, struct str type, struct str unit, i
     builder->profile.period = period;
 }
 
+void builder_symbolized_mapping(struct builder *builder)
+{
+    vec_push(&builder->profile.mappings,
+             (struct mapping){
+                 .id = 1, .has_functions = true, .has_filenames = true, .has_line_numbers = true});
+}
+
 uint32_t builder_function(struct builder *builder, struct function function)
 {
     return table_intern(&builder->functions, &builder->profile.functions, &function);
@@ -147,10 +154,7 @@ uint32_t builder_merge_hashed_sample(struct builder *builder, uint32_t hash, con
         builder_append_sample(builder, stack, depth, labels, values);
         return (uint32_t)p->samples.len - 1;
     }
-    int64_t *sums = sample_values(p, found);
-    for (size_t i = 0; i < p->columns.len; i++)
-        if (__builtin_add_overflow(sums[i], values[i], &sums[i]))
-            builder->fault = OVERFLOW_FAULT;
+    builder_add_to_sample(builder, found, values, p->columns.len);
     return found;
 }
 
@@ -194,6 +198,29 @@ void builder_scale_column(struct builder *builder, uint32_t column, int64_t fact
         scale(builder, &sample_values(p, i)[column], factor);
     for (size_t i = 0; i < p->events.len; i++)
         scale(builder, &event_values(p, i)[column], factor);
+}
+
+/* Closes up rows of `width` values, and returns how many values are left. */
+static size_t keep_in_rows(int64_t *values, size_t count, const bool *keep, size_t width)
+{
+    size_t kept = 0;
+    for (size_t row = 0; row < count; row += width)
+        for (size_t i = 0; i < width; i++)
+            if (keep[i])
+                values[kept++] = values[row + i];
+    return kept;
+}
+
+void builder_keep_columns(struct builder *builder, const bool *keep)
+{
+    struct profile *p = &builder->profile;
+    const size_t width = p->columns.len;
+    p->values.len = keep_in_rows(p->values.items, p->values.len, keep, width);
+    p->event_values.len = keep_in_rows(p->event_values.items, p->event_values.len, keep, width);
+    p->columns.len = 0;
+    for (size_t i = 0; i < width; i++)
+        if (keep[i])
+            p->columns.items[p->columns.len++] = p->columns.items[i];
 }
 
 /* A small file can repeat a location that has very many inlined frames, and stall every report. */

@@ -9,6 +9,10 @@
 
 #include "profile/profile.h"
 
+#define OVERFLOW_FAULT "overflow: the values add up to more than 64 bits can hold"
+#define DEPTH_FAULT "a stack is deeper than the limit of 4194304 frames"
+#define FRAMES_FAULT "the stacks hold more than the limit of 4 billion frames"
+
 struct builder {
     struct profile profile;
     struct table functions, locations, label_sets, samples;
@@ -28,6 +32,8 @@ static inline string_id builder_string(struct builder *builder, struct str text)
 
 void builder_column(struct builder *builder, struct str type, struct str unit);
 void builder_period(struct builder *builder, struct str type, struct str unit, int64_t period);
+/* Adds the main mapping, for a format whose frames all come with names, files and lines. */
+void builder_symbolized_mapping(struct builder *builder);
 uint32_t builder_function(struct builder *builder, struct function function);
 /* The location's `id` and `lines` are filled in. `lines` must not point into the profile. */
 uint32_t builder_location(struct builder *builder, struct location location,
@@ -72,6 +78,17 @@ static inline void builder_timed_sample(struct builder *builder, const uint32_t 
 void builder_event(struct builder *builder, uint32_t sample, const int64_t *values, int64_t start,
                    int64_t length);
 
+/* Adds to the values of a sample that is there. A constant `width`, the columns, unrolls the loop.
+ */
+static inline void builder_add_to_sample(struct builder *builder, uint32_t sample,
+                                         const int64_t *values, size_t width)
+{
+    int64_t *sums = builder->profile.values.items + sample * width;
+    for (size_t i = 0; i < width; i++)
+        if (unlikely(__builtin_add_overflow(sums[i], values[i], &sums[i])))
+            builder->fault = OVERFLOW_FAULT;
+}
+
 static inline uint32_t sample_hash(const uint32_t *stack, size_t depth, uint32_t labels)
 {
     return hash_bytes(stack, depth * sizeof *stack) + labels * 0x9e3779b1U;
@@ -108,6 +125,8 @@ uint32_t builder_merge_hashed_sample(struct builder *builder, uint32_t hash, con
 
 /* Multiplies every value of a column so far. */
 void builder_scale_column(struct builder *builder, uint32_t column, int64_t factor);
+/* After the last sample: removes the columns for which `keep` is false. */
+void builder_keep_columns(struct builder *builder, const bool *keep);
 
 /*
  * For an input that shows that its end was lost: too few records, half a line, no trailer. The
@@ -119,7 +138,3 @@ void builder_cut_short(struct builder *builder, const char *format, ...) PRINTF_
 
 /* Checks the limits and hands over the profile. The builder must still be deinitialised. */
 MUST_CHECK bool builder_finish(struct builder *builder, struct profile *profile, struct error *err);
-
-#define OVERFLOW_FAULT "overflow: the values add up to more than 64 bits can hold"
-#define DEPTH_FAULT "a stack is deeper than the limit of 4194304 frames"
-#define FRAMES_FAULT "the stacks hold more than the limit of 4 billion frames"

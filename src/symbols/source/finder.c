@@ -219,6 +219,28 @@ static bool try_all(struct search *s, const string_list *paths)
     return false;
 }
 
+/*
+ * The JVM knows only a class, from which a reader makes com/example/Shop.java. All of that must
+ * match, or the JDK's util/List.java would be the project's. The class may be in another language.
+ */
+static bool try_jvm_class(struct search *s, struct str path)
+{
+    static const char *const extensions[] = {"java", "kt", "scala", "groovy"};
+    size_t elements = 0;
+    for (size_t i = 0; i < path.len; i++)
+        elements += path.ptr[i] == '/';
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        struct str stem = str_take(path, path.len - strlen(".java"));
+        /* Kotlin puts the functions of Shop.kt into a class ShopKt. */
+        if (strcmp(extensions[i], "kt") == 0 && str_ends_with(stem, STR("Kt")))
+            stem.len -= strlen("Kt");
+        AUTO_FREE char *file = mem_printf("%.*s.%s", (int)stem.len, stem.ptr, extensions[i]);
+        if (try_project(s, str_of(file), elements))
+            return true;
+    }
+    return false;
+}
+
 /* What the flags say comes first, then what is certain, and last what is only likely. */
 static bool search_everywhere(struct search *s, struct str trimmed)
 {
@@ -242,6 +264,8 @@ static bool search_everywhere(struct search *s, struct str trimmed)
     if ((in_module && try_all(s, &known)) || try_search_path(s, s->recorded) ||
         (!in_module && try_all(s, &known)))
         return true;
+    if (relative && str_ends_with(path, STR(".java")) && !str_find(path, STR("/src/")))
+        return try_jvm_class(s, path);
     /* Whoever names a folder means for it to be searched, for a library's files too. */
     if (is_library)
         return finder->has_source_path && try_project(s, path, 2);

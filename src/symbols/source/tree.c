@@ -17,8 +17,9 @@ static bool holds_any(struct str folder, struct str names)
 
 struct str project_root(struct str folder)
 {
-    static const char *const markers[] = {".git .hg .jj", "go.work",
-                                          "go.mod Cargo.toml package.json pyproject.toml"};
+    static const char *const markers[] = {
+        ".git .hg .jj", "go.work settings.gradle settings.gradle.kts .mvn",
+        "go.mod Cargo.toml package.json pyproject.toml pom.xml build.gradle build.gradle.kts"};
     /* A home directory under version control is not one project. */
     const struct str home = str_of(getenv("HOME"));
     for (size_t i = 0; i < COUNT_OF(markers); i++)

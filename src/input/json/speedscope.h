@@ -1,0 +1,24 @@
+/* speedscope's format, which py-spy, rbspy and dotnet-trace write. */
+#pragma once
+
+#include "input/json/v8.h"
+
+/* The frames may come after the profiles that use them, so all is kept. All zeros is empty. */
+struct speedscope {
+    VEC(struct js_frame) frames;
+    VEC(struct speedscope_thread) threads;
+    /*
+     * Of all threads in turn: a stack, and for how much it ran. Until the frames are known, a
+     * branch's location is the index of its frame.
+     */
+    index_vec branches;
+    VEC(double) weights;
+    bool has_frames, has_profiles;
+};
+
+void speedscope_deinit(struct speedscope *file);
+/* Reads the value of `key` if that is a member of such a file, and returns whether it is. */
+bool speedscope_member(struct speedscope *file, struct json *json, struct str key,
+                       struct stack_tree *tree);
+MUST_CHECK bool speedscope_add(const struct speedscope *file, struct js_functions *functions,
+                               struct stack_tree *tree, struct error *err);
