@@ -207,6 +207,9 @@ libcprof_a_SOURCES += \
 	src/compare/rows.c src/compare/rows.h \
 	src/compare/rules.c src/compare/rules.h \
 	src/compare/sampling.c src/compare/sampling.h \
+	src/compare/series/grid.c src/compare/series/grid.h \
+	src/compare/series/outliers.c src/compare/series/outliers.h \
+	src/compare/series/trend.c src/compare/series/trend.h \
 	src/compare/sides.c src/compare/sides.h \
 	src/compare/supply.h \
 	src/compare/tally.c src/compare/tally.h
@@ -251,6 +254,10 @@ libcprof_a_SOURCES += \
 	src/report/raw.c \
 	src/report/report.c src/report/report.h \
 	src/report/report_graph.c \
+	src/report/series/breakdown.c src/report/series/breakdown.h \
+	src/report/series/breakdown_table.c \
+	src/report/series/series.c src/report/series/series.h \
+	src/report/series/trend.c \
 	src/report/tags.c \
 	src/report/top.c \
 	src/report/traces.c \
@@ -494,6 +501,7 @@ PYTHON_TESTS = \
 	tests/test_reports.py \
 	tests/test_row_filters.py \
 	tests/test_safe_output.py \
+	tests/test_series.py \
 	tests/test_server.py \
 	tests/test_shell.py \
 	tests/test_shell_terminal.py \

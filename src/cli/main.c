@@ -60,7 +60,9 @@ static unsigned needs_of(const struct arguments *args)
 {
     if (!args->report)
         return NEED_ANY_REPORT;
-    return report_needs(args->report) | (args->options.query.time ? NEED_TIMES : 0);
+    const struct report_kind *kind = args->report;
+    return (kind->needs_for ? kind->needs_for(args->report_argument) : report_needs(kind)) |
+           (args->options.query.time ? NEED_TIMES : 0);
 }
 
 static bool run(const struct arguments *args, enum exit_status *status, struct error *err)

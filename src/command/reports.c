@@ -2,6 +2,7 @@
 #include "page/page.h"
 #include "report/data.h"
 #include "report/flame/flames.h"
+#include "report/series/series.h"
 #include "report/writers.h"
 
 static const struct viewer browser = {0};
@@ -19,6 +20,12 @@ const struct report_kind report_table[] = {
     {"compare", NULL, "What changed from OLD to NEW, and whether that is beyond noise",
      .write = write_compare, .formats = IN_ALL, .needs = NEED_RUNS, .common = true,
      .compares = true},
+    {"trend", NULL, "What grows over several profiles, or over one recording's time",
+     .write = write_trend, .formats = IN_ALL, .needs = NEED_RUNS | NEED_TIMES | NEED_ROUNDS,
+     .shell_rows = 10, .common = true},
+    {"breakdown", "KEY", "Functions by the values of a label, or by source; marks outliers",
+     .write = write_breakdown, .formats = IN_ALL, .needs = NEED_RUNS, .needs_for = breakdown_needs,
+     .shell_rows = 10, .common = true},
     {"list", "REGEX", "The source of matching functions, with the cost of each line",
      .write = write_list, WITH_JSON(write_list_json), .common = true},
     {"peek", "REGEX", "The callers and callees of matching functions", .write = write_peek,

@@ -6,11 +6,6 @@
 #define HOPELESS_SCORE 2.0
 /* With more samples than this, the normal distribution is as good as the binomial. */
 #define MANY_SAMPLES 1e6
-/*
- * Student's tails are so heavy below this that a second run would blind a test that one run passes.
- * So few runs get the sampling error as a floor under their spread, which thins the tails.
- */
-#define LEAST_FREEDOM 4.0
 
 enum { MAX_FRACTION_TERMS = 4000, BISECTIONS = 20 };
 

@@ -7,6 +7,11 @@ enum { OLD, NEW, SIDES };
 
 /* How often equal programs may show any growth beyond noise, in one family of tests. */
 #define FALSE_ALARM_RATE 0.02
+/*
+ * Student's tails are so heavy below this that a second run would blind a test that one run passes.
+ * So few runs get the sampling error as a floor under their spread, which thins the tails.
+ */
+#define LEAST_FREEDOM 4.0
 
 /* What one run says about one number. */
 struct reading {

@@ -15,6 +15,8 @@ struct options {
 
     enum sort_key sort;
     int64_t nodecount; /* negative: the report's own default */
+    int64_t groups;    /* the same */
+    int64_t slices;
     double nodefraction, edgefraction, divide_by;
     bool trim, call_tree, drop_negative, compact_labels, inverted, intel_syntax;
     char *output, *tools;

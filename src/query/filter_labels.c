@@ -90,23 +90,31 @@ struct label_frames {
     struct out name;
 };
 
-static uint32_t label_location(struct label_frames *f, uint32_t set, struct str key, bool *matched)
+bool label_set_value(const struct view *view, uint32_t set, struct str key, struct out *value)
 {
-    struct profile *p = &f->view->profile;
-    out_clear(&f->name);
+    const struct profile *p = &view->profile;
+    bool found = false;
+    out_clear(value);
     for_each_label (label, p, set) {
         if (!str_equal(profile_string(p, label->key), key))
             continue;
-        *matched = true;
-        out_puts(&f->name, f->name.len ? "," : "");
+        found = true;
+        out_puts(value, value->len ? "," : "");
         if (label->text) {
-            out_str(&f->name, profile_string(p, label->text));
+            out_str(value, profile_string(p, label->text));
         } else {
             const struct notation notation =
-                notation_of(profile_string(p, label->unit), str_of(f->view->query->unit));
-            out_puts(&f->name, format_value(&notation, label->number).text);
+                notation_of(profile_string(p, label->unit), str_of(view->query->unit));
+            out_puts(value, format_value(&notation, label->number).text);
         }
     }
+    return found;
+}
+
+static uint32_t label_location(struct label_frames *f, uint32_t set, struct str key, bool *matched)
+{
+    struct profile *p = &f->view->profile;
+    *matched |= label_set_value(f->view, set, key, &f->name);
     const struct function function = {.name = pool_intern(&p->strings, out_contents(&f->name)),
                                       .file = pool_intern(&p->strings, key)};
     const uint32_t index =

@@ -3,6 +3,7 @@
 
 #include "profile/profile.h"
 #include "query/query.h"
+#include "util/out.h"
 
 /* A sum of sample values and, under -mean, of the first column's, by which it is divided. */
 struct weight {
@@ -78,5 +79,7 @@ static inline int64_t weight_value(const struct view *view, struct weight weight
 
 /* A numeric label's own unit; or that of others with its key; or else what the key suggests. */
 struct str label_unit(const struct view *view, const struct label *label);
+/* Sets the memory buffer `value` to a set's values for a key, joined by commas. False if none. */
+bool label_set_value(const struct view *view, uint32_t set, struct str key, struct out *value);
 /* Whether this is the label that marks a base sample. */
 bool label_is_base(const struct profile *profile, const struct label *label);
