@@ -75,7 +75,7 @@ class PerfText(Case):
     def test_generated_code(self):
         for printed, shown in {
             "JS:*'get size /srv/my app.js:12:5": "get size /srv/my app.js:12",
-            "LazyCompile:~ file:///srv/a.mjs:3:1": "(anonymous a.mjs:3) /srv/a.mjs:3",
+            "LazyCompile:~ file:///srv/a.mjs:3:1": "(anonymous a.mjs:3:1) /srv/a.mjs:3",
             "py::Cart.total:/srv/cart.py": "Cart.total /srv/cart.py",
             "int shop.Cart.total(int[], java.lang.String)": "shop.Cart.total",
             "Builtin:ArrayPush": "Builtin:ArrayPush",

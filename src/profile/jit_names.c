@@ -9,6 +9,28 @@ bool is_jit_map(struct str path)
     return scan(&name, "perf-%d.map", &(int64_t){0}) && !name.len;
 }
 
+struct str js_short_path(struct str path)
+{
+    const struct str packages = STR("/node_modules/");
+    struct str rest = path;
+    for (const char *at; (at = str_find(rest, packages));)
+        rest = str_between(at + packages.len, str_end(rest));
+    const bool keeps_folders = rest.len < path.len || str_starts_with(path, STR("node:"));
+    return keeps_folders || !path.len ? rest : path_base(path);
+}
+
+struct str js_anonymous_name(struct str file, int64_t line, int64_t column, struct out *scratch)
+{
+    out_clear(scratch);
+    out_puts(scratch, "(anonymous");
+    if (file.len || line)
+        out_printf(scratch, " %.*s:%jd", STR_ARG(file), (intmax_t)line);
+    if (line && column)
+        out_printf(scratch, ":%jd", (intmax_t)column);
+    out_char(scratch, ')');
+    return out_contents(scratch);
+}
+
 /* A function's name may hold spaces, as in "get size", and so may its script's. */
 static const char *space_before_script(struct str text)
 {
@@ -43,10 +65,8 @@ static bool parse_v8(struct str text, struct jit_name *name, struct out *scratch
     *name = (struct jit_name){str_between(place.ptr, space), str_between(space + 1, str_end(place)),
                               (int32_t)line};
     str_consume(&name->file, STR("file://"));
-    if (!name->function.len) {
-        out_printf(scratch, "(anonymous %.*s:%d)", STR_ARG(path_base(name->file)), name->line);
-        name->function = out_contents(scratch);
-    }
+    if (!name->function.len)
+        name->function = js_anonymous_name(js_short_path(name->file), line, column, scratch);
     return true;
 }
 

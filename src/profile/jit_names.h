@@ -16,3 +16,11 @@ bool is_jit_map(struct str path);
  * was compiled. Any other name stays whole. The result may live in the memory buffer `scratch`.
  */
 struct jit_name jit_name_parse(struct str text, struct out *scratch);
+
+/*
+ * Reports group by name, which would make one row of all anonymous JavaScript functions, so each is
+ * named after its place: "(anonymous app.js:12:5)". A line or a column of 0 is unknown.
+ */
+struct str js_anonymous_name(struct str file, int64_t line, int64_t column, struct out *scratch);
+/* For that: a script's own name or, since most packages have an index.js, its path in one. */
+struct str js_short_path(struct str path);

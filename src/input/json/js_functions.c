@@ -1,5 +1,5 @@
 #include "input/json/v8.h"
-#include "util/path.h"
+#include "profile/jit_names.h"
 #include "util/scan.h"
 
 struct js_anonymous {
@@ -34,27 +34,10 @@ static string_id source_path(struct builder *builder, string_id id)
     return builder_string(builder, out_contents(&path));
 }
 
-/* The part of a path that is the same on every machine. Most packages have an index.js. */
-static struct str short_path(struct str path)
-{
-    const struct str packages = STR("/node_modules/");
-    struct str rest = path;
-    for (const char *at; (at = str_find(rest, packages));)
-        rest = str_between(at + packages.len, str_end(rest));
-    return rest.len < path.len || str_starts_with(path, STR("node:")) ? rest : path_base(path);
-}
-
-/* Reports group by name, which would make one row of all anonymous functions. */
 static string_id name_by_place(struct builder *builder, struct str file, struct js_frame frame)
 {
     AUTO_OUT struct out name = {0};
-    out_puts(&name, "(anonymous");
-    if (file.len || frame.line)
-        out_printf(&name, " %.*s:%d", STR_ARG(file), frame.line);
-    if (frame.line && frame.column)
-        out_printf(&name, ":%d", frame.column);
-    out_char(&name, ')');
-    return builder_string(builder, out_contents(&name));
+    return builder_string(builder, js_anonymous_name(file, frame.line, frame.column, &name));
 }
 
 static uint32_t new_location(struct js_functions *functions, struct js_frame frame)
@@ -68,7 +51,7 @@ static uint32_t new_location(struct js_functions *functions, struct js_frame fra
     const bool is_anonymous = !name.len || str_is(name, "(anonymous)");
     if (is_anonymous) {
         const struct str file = profile_string(&builder->profile, function.file);
-        function.name = name_by_place(builder, file.len ? short_path(file) : file, frame);
+        function.name = name_by_place(builder, js_short_path(file), frame);
     }
     const struct line line = {builder_function(builder, function), .number = frame.line};
     if (is_anonymous)

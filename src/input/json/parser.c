@@ -224,7 +224,10 @@ int64_t json_fixed_slowly(struct json *json, int places)
 double json_real(struct json *json)
 {
     const struct decimal number = read_decimal(json);
-    const double scale = pow(10, (double)magnitude(number.exponent));
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
+                                    1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+    const uint64_t places = magnitude(number.exponent);
+    const double scale = places < COUNT_OF(powers) ? powers[places] : pow(10, (double)places);
     const double value =
         number.exponent < 0 ? (double)number.digits / scale : (double)number.digits * scale;
     if (isfinite(value))
