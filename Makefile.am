@@ -1,6 +1,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(REQUIRED_CFLAGS)
-# Fused multiply-adds would change the last digit of some printed values.
-AM_CFLAGS = -std=gnu11 -pthread -ffp-contract=off $(WARN_CFLAGS)
+# Fused multiply-adds would change the last digit of some printed values. A char is signed on
+# x86-64 and macOS, and so here on every system.
+AM_CFLAGS = -std=gnu11 -pthread -ffp-contract=off -fsigned-char $(WARN_CFLAGS)
 LDADD = libcprof.a $(REQUIRED_LIBS)
 ARFLAGS = cr
 
@@ -15,9 +16,13 @@ libcprof_a_SOURCES = \
 	src/util/error.c src/util/error.h \
 	src/util/flate.h \
 	src/util/groups.c src/util/groups.h \
+	src/util/os/cores.c src/util/os/cores.h \
+	src/util/os/descriptor.c src/util/os/descriptor.h \
 	src/util/os/dynlib.c src/util/os/dynlib.h \
+	src/util/os/heap.c src/util/os/heap.h \
 	src/util/os/infile.c src/util/os/infile.h \
 	src/util/os/memory.c src/util/os/memory.h \
+	src/util/os/memrchr.c \
 	src/util/os/outfile.c src/util/os/outfile.h \
 	src/util/os/parallel.c src/util/os/parallel.h \
 	src/util/os/process.c src/util/os/process.h \
@@ -29,6 +34,7 @@ libcprof_a_SOURCES = \
 	src/util/re2.c src/util/re2.h \
 	src/util/scan.c src/util/scan.h \
 	src/util/shell_word.c src/util/shell_word.h \
+	src/util/sort.c src/util/sort.h \
 	src/util/str.c src/util/str.h \
 	src/util/table.c src/util/table.h \
 	src/util/task.c src/util/task.h \
@@ -378,14 +384,14 @@ libcprof_a_SOURCES += src/web/server_missing.c
 endif
 
 nodist_libcprof_a_SOURCES = proto/profile.pb-c.c proto/profile.pb-c.h
-BUILT_SOURCES = proto/profile.pb-c.h
-CLEANFILES = proto/profile.pb-c.c proto/profile.pb-c.h
-EXTRA_DIST = bootstrap proto/profile.proto
+BUILT_SOURCES = config.h proto/profile.pb-c.h
+MAINTAINERCLEANFILES = $(nodist_libcprof_a_SOURCES)
+EXTRA_DIST = bootstrap proto/profile.proto $(nodist_libcprof_a_SOURCES)
 
 proto/profile.pb-c.c: proto/profile.pb-c.h
 proto/profile.pb-c.h: proto/profile.proto
 	$(AM_V_GEN)$(MKDIR_P) proto && \
-	$(PROTOC_C) --proto_path=$(srcdir) --c_out=. $(srcdir)/proto/profile.proto
+	$(PROTOC) --proto_path=$(srcdir) --c_out=. $(srcdir)/proto/profile.proto
 
 # The page's files become the insides of C arrays. Its scripts share one scope, in this order.
 page = $(srcdir)/src/page
@@ -414,7 +420,7 @@ assets/flamegraph_style.inc: $(flame)/flamegraph.css
 	$(embed) $(flame)/flamegraph.css $(embedded)
 
 BUILT_SOURCES += $(assets)
-CLEANFILES += $(assets)
+CLEANFILES = $(assets)
 EXTRA_DIST += $(page_scripts) $(page_styles) $(page)/body.html $(page)/types.d.ts \
 	$(flame)/flamegraph.js $(flame)/flamegraph.css
 
@@ -474,6 +480,7 @@ UNIT_TESTS = \
 	tests/unit/properties \
 	tests/unit/quantities \
 	tests/unit/sheet \
+	tests/unit/sort \
 	tests/unit/tasks \
 	tests/unit/text_width \
 	tests/unit/wire_reader

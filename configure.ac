@@ -13,6 +13,41 @@ AC_SYS_LARGEFILE
 PKG_PROG_PKG_CONFIG
 AM_CONDITIONAL([NATIVE_BUILD], [test "$cross_compiling" != yes])
 
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[extern char fits[sizeof(void *) >= 8 ? 1 : -1];]])], [],
+  [AC_MSG_ERROR([cprof needs a 64-bit system, and $CC compiles for a 32-bit one])])
+
+AC_ARG_ENABLE([static],
+  [AS_HELP_STRING([--enable-static], [link every library in, the optional ones too])])
+AS_IF([test "$enable_static" = yes], [
+  AC_DEFINE([STATIC_BUILD], [1], [Whether the program is linked statically.])
+  LDFLAGS="$LDFLAGS -static"
+  PKG_CONFIG="$PKG_CONFIG --static"
+])
+
+dnl Homebrew keeps readline and ncurses apart, because macOS has older libraries of those names.
+AC_ARG_VAR([HOMEBREW_PREFIX], [where Homebrew is, on macOS])
+AC_CHECK_DECL([__APPLE__], [
+  : "${HOMEBREW_PREFIX:=$(brew --prefix 2>/dev/null || echo /opt/homebrew)}"
+  folders=
+  for folder in "$HOMEBREW_PREFIX/opt/readline" "$HOMEBREW_PREFIX/opt/ncurses" "$HOMEBREW_PREFIX"; do
+    folders="$folders$folder/lib:"
+    AS_IF([test -d "$folder/lib"],
+      [CPPFLAGS="$CPPFLAGS -isystem $folder/include" LDFLAGS="$LDFLAGS -L$folder/lib"])
+  done
+  AC_DEFINE_UNQUOTED([LIBRARY_FOLDERS], ["$folders/usr/lib"], [Where macOS has optional libraries.])
+  unicode_locale=en_US.UTF-8
+], [unicode_locale=C.UTF-8])
+AC_DEFINE_UNQUOTED([UNICODE_LOCALE], ["$unicode_locale"], [A UTF-8 locale that is always there.])
+
+dnl What src/util/os does without, where it is missing.
+AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_CHECK_FUNCS([mallopt memfd_create memrchr pipe2 ppoll pthread_attr_setaffinity_np \
+  sched_getaffinity])
+AC_CHECK_MEMBER([struct stat.st_mtim], [],
+  [AC_DEFINE([st_mtim], [st_mtimespec], [The name that macOS has for it.])],
+  [#define _GNU_SOURCE
+   #include <sys/stat.h>])
+
 dnl Only the warnings that this compiler knows.
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 WARN_CFLAGS=
@@ -28,12 +63,21 @@ AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
 AC_SUBST([WARN_CFLAGS])
 
 dnl Required.
-AC_CHECK_PROGS([PROTOC_C], [protoc-c])
-AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing (protobuf-c-compiler)])])
+AC_CHECK_PROG([PROTOC_PLUGIN], [protoc-gen-c], [yes])
+AS_IF([test -n "$PROTOC_PLUGIN"], [AC_CHECK_PROGS([PROTOC], [protoc])])
+AC_CHECK_PROGS([PROTOC], [protoc-c])
+dnl A release tarball holds the generated code.
+AS_IF([test -z "$PROTOC" && test ! -f "$srcdir/proto/profile.pb-c.c"],
+  [AC_MSG_ERROR([protoc with protoc-gen-c, or protoc-c, is missing (protobuf-c-compiler)])])
+: "${PROTOC:=protoc}"
 PKG_CHECK_MODULES([REQUIRED], [zlib libprotobuf-c libpcre2-8])
-AC_CHECK_HEADER([readline/readline.h], [], [AC_MSG_ERROR([readline is missing (libreadline-dev)])],
-  [#include <stdio.h>])
-AC_SEARCH_LIBS([readline], [readline], [], [AC_MSG_ERROR([readline is missing (libreadline-dev)])])
+AS_IF([test "$enable_static" = yes], [LIBS="$($PKG_CONFIG --libs readline) $LIBS"])
+dnl The libedit that macOS offers as readline has no rl_check_signals().
+AC_CHECK_DECL([rl_check_signals], [AC_SEARCH_LIBS([rl_check_signals], [readline], [readline=yes])], [],
+  [#include <stdio.h>
+   #include <readline/readline.h>])
+AS_IF([test "$readline" != yes], [AC_MSG_ERROR([GNU readline 7 or later is missing (libreadline-dev)])])
+AC_SEARCH_LIBS([iconv_open], [iconv])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([log], [m])
 
@@ -42,25 +86,44 @@ dnl Most are loaded on first use, so the build needs only their headers.
 AC_ARG_WITH([optional-libraries],
   [AS_HELP_STRING([--without-optional-libraries], [use only the four required libraries])])
 missing=
-dnl CPROF_OPTIONAL(name, header, Debian package, what it gives)
+dnl CPROF_OPTIONAL(name, header, a name that only a recent enough header declares,
+dnl   the flags for a static link, Debian package, what it gives)
 AC_DEFUN([CPROF_OPTIONAL], [
-  AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [do without $4])], [],
+  AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [do without $6])], [],
     [AS_IF([test "$with_optional_libraries" = no], [with_$1=no], [with_$1=check])])
-  AS_IF([test "$with_$1" != no], [AC_CHECK_HEADER([$2], [with_$1=yes],
-    [AS_IF([test "$with_$1" = yes], [AC_MSG_ERROR([$2 is missing ($3)])], [with_$1=no])])])
-  AS_IF([test "$with_$1" = no], [missing="$missing
-  $4 ($3)"], [FEATURES="$FEATURES $1"])
-  AM_CONDITIONAL([WITH_]m4_toupper([$1]), [test "$with_$1" = yes])
+  found=no
+  AS_IF([test "$with_$1" != no], [AC_CHECK_DECL([$3], [found=yes], [], [@%:@include <$2>])])
+  AS_IF([test "$found,$enable_static" = yes,yes], [
+    flags="$4"
+    saved_LIBS=$LIBS LIBS="$flags $LIBS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM()], [test -n "$flags" || found=no], [found=no LIBS=$saved_LIBS])
+  ])
+  AS_IF([test "$with_$1,$found" = yes,no], [AC_MSG_ERROR([$1 is missing or too old ($5)])])
+  AS_IF([test "$found" = no], [missing="$missing
+  $6 ($5)"], [FEATURES="$FEATURES $1"])
+  AM_CONDITIONAL([WITH_]m4_toupper([$1]), [test "$found" = yes])
 ])
-CPROF_OPTIONAL([isal], [isa-l/igzip_lib.h], [libisal-dev], [faster gzip])
-CPROF_OPTIONAL([zstd], [zstd.h], [libzstd-dev], [zstd input])
-CPROF_OPTIONAL([lz4], [lz4frame.h], [liblz4-dev], [LZ4 input])
-CPROF_OPTIONAL([curl], [curl/curl.h], [libcurl4-openssl-dev], [fetching URLs])
-CPROF_OPTIONAL([yajl], [yajl/yajl_parse.h], [libyajl-dev], [JSON input])
-CPROF_OPTIONAL([elfutils], [elfutils/libdw.h], [libdw-dev], [symbols from binaries])
-CPROF_OPTIONAL([libiberty], [libiberty/demangle.h], [libiberty-dev], [demangling])
-CPROF_OPTIONAL([microhttpd], [microhttpd.h], [libmicrohttpd-dev], [the web server])
-CPROF_OPTIONAL([ncursesw], [curses.h], [libncurses-dev], [the full-screen view])
+AC_DEFUN([CPROF_LIBS], [$($PKG_CONFIG --silence-errors --libs $1)])
+
+dnl Red Hat has libiberty's headers in no folder of their own.
+AC_CHECK_HEADER([libiberty/demangle.h], [demangle_h=libiberty/demangle.h], [demangle_h=demangle.h])
+AC_DEFINE_UNQUOTED([DEMANGLE_HEADER], [<$demangle_h>], [The header of libiberty's demanglers.])
+
+CPROF_OPTIONAL([isal], [isa-l/igzip_lib.h], [isal_inflate], [-lisal], [libisal-dev], [faster gzip])
+CPROF_OPTIONAL([zstd], [zstd.h], [ZSTD_decompressStream], [-lzstd], [libzstd-dev], [zstd input])
+CPROF_OPTIONAL([lz4], [lz4frame.h], [LZ4F_decompress], [-llz4], [liblz4-dev], [LZ4 input])
+CPROF_OPTIONAL([curl], [curl/curl.h], [curl_multi_poll], [CPROF_LIBS([libcurl])],
+  [libcurl4-openssl-dev], [fetching URLs])
+CPROF_OPTIONAL([yajl], [yajl/yajl_parse.h], [yajl_config], [CPROF_LIBS([yajl])],
+  [libyajl-dev], [JSON input])
+CPROF_OPTIONAL([elfutils], [elfutils/libdw.h], [dwarf_cu_info], [CPROF_LIBS([libdw])],
+  [libdw-dev], [symbols from binaries])
+CPROF_OPTIONAL([libiberty], [$demangle_h], [cplus_demangle_v3_components], [-liberty],
+  [libiberty-dev], [demangling])
+CPROF_OPTIONAL([microhttpd], [microhttpd.h], [MHD_get_connection_values_n],
+  [CPROF_LIBS([libmicrohttpd])], [libmicrohttpd-dev], [the web server])
+CPROF_OPTIONAL([ncursesw], [curses.h], [BUTTON5_PRESSED], [CPROF_LIBS([ncursesw])],
+  [libncurses-dev], [the full-screen view])
 AC_SUBST([FEATURES])
 
 AC_CONFIG_FILES([Makefile])

@@ -40,17 +40,13 @@ static bool start_browser(struct str command_line, const char *target, struct er
 
 bool open_in_browser(const char *target, struct error *err)
 {
-    /* Without a display, a browser would start, fail and say nothing. */
-    const bool has_desktop = str_of(getenv("DISPLAY")).len || str_of(getenv("WAYLAND_DISPLAY")).len;
-    AUTO_FREE char *candidates =
-        mem_printf("%s:%s", str_of(getenv("BROWSER")).ptr,
-                   has_desktop ? "xdg-open:sensible-browser:google-chrome:chromium:firefox" : "");
+    const char *const usual = process_browsers();
+    AUTO_FREE char *candidates = mem_printf("%s:%s", str_of(getenv("BROWSER")).ptr, usual);
     for (struct str rest = str_of(candidates), candidate; str_next_field(&rest, ':', &candidate);)
         if (start_browser(candidate, target, err))
             return true;
-    return fail(err, has_desktop
-                         ? "no web browser found; set BROWSER, or install the xdg-utils package"
-                         : "there is no display for a web browser, and BROWSER names none");
+    return fail(err, *usual ? "no web browser found; set BROWSER, or install the xdg-utils package"
+                            : "there is no display for a web browser, and BROWSER names none");
 }
 
 static bool deliver_to_viewer(struct request *request, struct error *err)

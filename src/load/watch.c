@@ -1,14 +1,13 @@
 #include "load/watch.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <stdatomic.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "profile/merge.h"
 #include "profile/stretch.h"
+#include "util/os/descriptor.h"
 #include "util/os/parallel.h"
 #include "util/task.h"
 
@@ -155,7 +154,7 @@ static void send_byte(int fd)
 static bool receive_byte(int fd, int timeout_ms)
 {
     char byte;
-    return poll(&(struct pollfd){fd, POLLIN, 0}, 1, timeout_ms) > 0 && read(fd, &byte, 1) == 1;
+    return descriptor_wait(fd, -1, timeout_ms, NULL) > 0 && read(fd, &byte, 1) == 1;
 }
 
 static void wait_for_turn(struct watch *watch, int64_t due)
@@ -207,12 +206,6 @@ bool watch_interval(const struct load_options *options, int64_t *nanos, struct e
     return duration_parse(str_of(with_unit), nanos, err) || fail_within(err, "watch");
 }
 
-static bool open_pipe(int ends[2])
-{
-    return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
-           fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
-}
-
 struct watch *watch_start(struct load_plan plan, struct error *err)
 {
     int64_t interval;
@@ -221,7 +214,7 @@ struct watch *watch_start(struct load_plan plan, struct error *err)
     plan.needs |= plan.needs & NEED_ROUNDS ? NEED_SUM : 0;
     struct watch *watch = mem_alloc(1, sizeof *watch);
     *watch = (struct watch){plan, interval, .ready = {-1, -1}, .wake = {-1, -1}};
-    if (!open_pipe(watch->ready) || !open_pipe(watch->wake))
+    if (!descriptor_pipe(watch->ready) || !descriptor_pipe(watch->wake))
         error_set(err, "cannot make a pipe: %s", strerror(errno));
     else if (!(watch->helper = helper_start(run_rounds, watch)))
         error_set(err, "cannot start a thread to load with");

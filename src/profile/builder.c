@@ -92,7 +92,7 @@ static void sort_labels(struct profile *p, struct label *labels, size_t count)
         return;
     for (uint32_t i = 0; i < count; i++)
         labels[i].zero = i;
-    qsort_r(labels, count, sizeof *labels, compare_labels, &p->strings);
+    sort_stable(labels, count, sizeof *labels, compare_labels, &p->strings);
     for (size_t i = 0; i < count; i++)
         labels[i].zero = 0;
 }

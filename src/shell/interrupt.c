@@ -1,7 +1,8 @@
 #include "shell/interrupt.h"
 
-#include <errno.h>
-#include <poll.h>
+#include <pthread.h>
+
+#include "util/os/descriptor.h"
 
 atomic_bool interrupted;
 
@@ -28,9 +29,8 @@ bool interrupt_wait(int fd, int (*is_pending)(void))
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    struct pollfd input = {fd, POLLIN, 0};
     const bool ready = !interrupted && !(is_pending && is_pending()) &&
-                       (ppoll(&input, 1, NULL, &before) > 0 || errno != EINTR);
+                       (descriptor_wait(fd, -1, -1, &before) > 0 || errno != EINTR);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return ready;
 }

@@ -1,14 +1,13 @@
 #include "shell/job.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "shell/interrupt.h"
+#include "util/os/descriptor.h"
 #include "util/os/parallel.h"
 #include "util/os/process.h"
 #include "util/task.h"
@@ -45,8 +44,8 @@ static _Noreturn void be_child(const struct child *child, int output, struct out
 static bool child_start(struct child *child, struct out *out, struct error *err)
 {
     int ends[2];
-    child->notices = memfd_create("notices", MFD_CLOEXEC);
-    if (child->notices < 0 || pipe2(ends, O_CLOEXEC) != 0)
+    child->notices = descriptor_scratch();
+    if (child->notices < 0 || !descriptor_pipe(ends))
         return fail(err, "cannot start the command: %s", strerror(errno));
     child->output = ends[0];
     parallel_stop();
@@ -70,7 +69,7 @@ static void child_finish(struct child *child)
     if (child->pid && interrupted && child->job->opens_window)
         kill(-child->pid, SIGINT);
     if (child->pid)
-        TEMP_FAILURE_RETRY(waitpid(child->pid, &child->status, 0));
+        UNINTERRUPTED(waitpid(child->pid, &child->status, 0));
     child->pid = 0;
 }
 
@@ -81,7 +80,7 @@ static bool child_read(struct child *child, struct out *out)
         if (!interrupt_wait(child->output, NULL))
             continue;
         char chunk[CHUNK_SIZE];
-        const ssize_t size = TEMP_FAILURE_RETRY(read(child->output, chunk, sizeof chunk));
+        const ssize_t size = UNINTERRUPTED(read(child->output, chunk, sizeof chunk));
         child->ended = size <= 0;
         if (child->ended)
             break;
@@ -114,7 +113,7 @@ static bool relay_to_command(struct child *child, struct str head, const char *c
     AUTO_FREE char *script =
         mem_printf("trap : INT; export LESS=\"-R ${LESS--FX}\"; %s", command_line);
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!descriptor_pipe(ends))
         return fail(err, "cannot make a pipe: %s", strerror(errno));
     const struct command sh = {(const char *[]){"/bin/sh", "-c", script, NULL}, .input = ends[0]};
     pid_t pid;
@@ -126,7 +125,7 @@ static bool relay_to_command(struct child *child, struct str head, const char *c
     close(ends[1]);
     int status = 0;
     if (started)
-        TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+        UNINTERRUPTED(waitpid(pid, &status, 0));
     const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     /* A person can see for themselves that grep found nothing. */
     const bool excused = interrupted || (child->job->attended && code < SH_CANNOT_RUN);

@@ -1,7 +1,5 @@
 #include "symbols/binary.h"
 
-#include <elf.h>
-
 #include "symbols/debug_info.h"
 #include "symbols/plt.h"
 #include "symbols/replaced.h"
@@ -121,8 +119,8 @@ static void read_symbols(struct binary *binary, bool prefers_public_names)
     AUTO_FREE uint32_t *order = new_index_map(all.len);
     for (uint32_t i = 0; i < all.len; i++)
         order[i] = i;
-    qsort_r(order, all.len, sizeof *order,
-            prefers_public_names ? compare_symbols_by_publicity : compare_symbols, all.items);
+    sort_stable(order, all.len, sizeof *order,
+                prefers_public_names ? compare_symbols_by_publicity : compare_symbols, all.items);
     for (size_t i = 0; i < all.len; i++)
         add_in_order(binary, &all.items[order[i]]);
 }
@@ -200,7 +198,8 @@ uint64_t binary_bias(const struct binary *binary, const struct mapping *m)
     if (code->address >> 63)
         return binary->stext_mark ? kernel_bias(binary, m) : m->start - code->address;
     const uint64_t lowest = file->segments.items[0].address & -(uint64_t)LARGEST_PAGE;
-    if (file->type == ET_EXEC && m->start >= lowest && m->start < code->address + code->size)
+    if (file->type == ELF_FIXED_EXECUTABLE && m->start >= lowest &&
+        m->start < code->address + code->size)
         return 0;
     if (elf_file_is_debug_only(file))
         return debug_file_bias(file, code, m);
@@ -263,7 +262,7 @@ bool binary_find_frames(const struct binary *binary, struct frame_table *table, 
     struct elf_file *described = binary->debug ? binary->debug : binary->file;
     bool ok = true;
     /* The DWARF of a kernel module is meaningless until it is relocated. */
-    if (!names_only && described->type != ET_REL && elf_file_has_dwarf(described))
+    if (!names_only && described->type != ELF_RELOCATABLE && elf_file_has_dwarf(described))
         ok = debug_info_find_frames(described, table, err) ||
              fail_within(err, "%s", described->path);
     else if (binary->go.problem)

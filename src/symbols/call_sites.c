@@ -1,7 +1,5 @@
 #include "symbols/call_sites.h"
 
-#include <elf.h>
-
 #include "symbols/resolve.h"
 
 enum {
@@ -43,7 +41,7 @@ static bool is_at_call(const struct elf_file *file, uint64_t address)
         const struct str code = str_drop(file->bytes, segment->offset);
         for (size_t back = 0; back <= MIN(at, LONGEST_CALL); back++) {
             const struct str from = str_drop(code, at - back);
-            const size_t length = file->machine == EM_X86_64  ? x86_call_length(from)
+            const size_t length = file->machine == ELF_X86_64 ? x86_call_length(from)
                                   : (address - back) % 4 == 0 ? arm64_call_length(from)
                                                               : 0;
             if (length && (back == 0 || back == length || back == length - 1))
@@ -61,8 +59,8 @@ static bool can_tell(const struct binary *binary, const struct profile *p, uint3
      * Go gives the callers of inlined functions addresses of their own.
      */
     return !p->mappings.items[mapping].build_id && p->mappings.len > 1 && !file->go_build_id &&
-           (file->machine == EM_X86_64 || file->machine == EM_AARCH64) && file->type != ET_REL &&
-           !elf_file_is_debug_only(file);
+           (file->machine == ELF_X86_64 || file->machine == ELF_ARM64) &&
+           file->type != ELF_RELOCATABLE && !elf_file_is_debug_only(file);
 }
 
 /*

@@ -3,7 +3,8 @@
 
 #include "symbols/demangle.h"
 
-#include <libiberty/demangle.h>
+#include "config.h"
+#include DEMANGLE_HEADER
 
 /* A mangled name can refer back to its own parts, so a short one may stand for terabytes. */
 enum { MAX_MANGLED = 16 << 10, MAX_DEMANGLED = 256 << 10 };

@@ -29,10 +29,21 @@ struct symbol {
 
 typedef VEC(struct symbol) symbol_vec;
 
+/* ELF's own numbers, which macOS has no header for. */
+enum elf_type { ELF_RELOCATABLE = 1, ELF_FIXED_EXECUTABLE = 2 };
+enum elf_machine {
+    ELF_X86 = 3,
+    ELF_S390 = 22,
+    ELF_X86_64 = 62,
+    ELF_ARM64 = 183,
+    ELF_RISCV = 243,
+};
+
 struct elf_file {
     char *path;
     char *build_id, *go_build_id; /* in hex, or NULL */
-    uint16_t type, machine;       /* ET_ and EM_ values */
+    enum elf_type type;
+    enum elf_machine machine;
     struct str bytes;
     VEC(struct segment) segments;
     VEC(struct section) sections; /* by ELF's own index */

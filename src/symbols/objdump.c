@@ -1,7 +1,6 @@
 #include "symbols/objdump.h"
 
 #include <ctype.h>
-#include <elf.h>
 #include <sys/utsname.h>
 
 #include "util/os/parallel.h"
@@ -28,15 +27,15 @@ struct job {
 static const char *machine_name(uint16_t machine)
 {
     switch (machine) {
-    case EM_X86_64:
+    case ELF_X86_64:
         return "x86_64";
-    case EM_AARCH64:
+    case ELF_ARM64:
         return "aarch64";
-    case EM_386:
+    case ELF_X86:
         return "i686";
-    case EM_RISCV:
+    case ELF_RISCV:
         return "riscv64";
-    case EM_S390:
+    case ELF_S390:
         return "s390x";
     default:
         return "";
@@ -136,7 +135,7 @@ bool objdump_disassemble(const struct elf_file *file, const symbol_vec *function
     AUTO_FREE char *program = choose_program(file->machine, options->tools);
     /* A name that starts with '-' or '@' would be read as options. */
     AUTO_FREE char *path = mem_printf("%s%s", file->path[0] == '/' ? "" : "./", file->path);
-    const bool is_x86 = file->machine == EM_X86_64 || file->machine == EM_386;
+    const bool is_x86 = file->machine == ELF_X86_64 || file->machine == ELF_X86;
     struct job job = {program, path, options->intel_syntax && is_x86};
     vec_for_each (function, functions) {
         struct run *last = job.runs.len ? &vec_last(&job.runs) : NULL;

@@ -1,9 +1,9 @@
 /* A stub jumps through a slot of the GOT, and the slot's relocation names the function. */
 #include "symbols/plt.h"
 
-#include <elf.h>
-
 enum { X86_JUMP_SIZE = 6, LONGEST_ARM64_STUB = 24 };
+/* The layouts of Elf64_Rela and Elf64_Sym. */
+enum { RELOCATION_SIZE = 24, RELOCATION_INFO = 8, RELOCATION_ADDEND = 16, SYMBOL_SIZE = 24 };
 
 static const struct section *plt_section_at(const struct elf_file *file, uint64_t address)
 {
@@ -51,17 +51,17 @@ static uint64_t arm64_slot(const struct section *plt, uint64_t offset)
 /* A relocation without a symbol points at the function that picks an implementation. */
 static struct str target_of(const struct binary *binary, const char *relocation)
 {
-    const uint64_t index = ELF64_R_SYM(load_le64(relocation + offsetof(Elf64_Rela, r_info)));
+    const uint64_t index = load_le64(relocation + RELOCATION_INFO) >> 32;
     if (!index) {
         const struct symbol *chooser =
-            binary_symbol_at(binary, load_le64(relocation + offsetof(Elf64_Rela, r_addend)));
+            binary_symbol_at(binary, load_le64(relocation + RELOCATION_ADDEND));
         return chooser ? chooser->name : STR("");
     }
     const struct str symbols = elf_file_section(binary->file, ".dynsym").bytes;
     const struct str names = elf_file_section(binary->file, ".dynstr").bytes;
-    if (index >= symbols.len / sizeof(Elf64_Sym) || !names.len)
+    if (index >= symbols.len / SYMBOL_SIZE || !names.len)
         return STR("");
-    const struct str name = str_drop(names, load_le32(symbols.ptr + index * sizeof(Elf64_Sym)));
+    const struct str name = str_drop(names, load_le32(symbols.ptr + index * SYMBOL_SIZE));
     return str_take(name, strnlen(name.ptr, name.len));
 }
 
@@ -70,7 +70,7 @@ static struct str function_in_slot(const struct binary *binary, uint64_t slot)
     static const char *const tables[] = {".rela.plt", ".rela.dyn"};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         const struct str table = elf_file_section(binary->file, tables[i]).bytes;
-        for (size_t at = 0; at + sizeof(Elf64_Rela) <= table.len; at += sizeof(Elf64_Rela))
+        for (size_t at = 0; at + RELOCATION_SIZE <= table.len; at += RELOCATION_SIZE)
             if (load_le64(table.ptr + at) == slot)
                 return target_of(binary, table.ptr + at);
     }
@@ -81,11 +81,11 @@ bool plt_name(const struct binary *binary, uint64_t address, struct out *name)
 {
     const struct elf_file *file = binary->file;
     const struct section *plt = plt_section_at(file, address);
-    if (!plt || (file->machine != EM_X86_64 && file->machine != EM_AARCH64))
+    if (!plt || (file->machine != ELF_X86_64 && file->machine != ELF_ARM64))
         return false;
     const uint64_t offset = address - plt->address;
-    out_str(name, function_in_slot(binary, file->machine == EM_X86_64 ? x86_slot(plt, offset)
-                                                                      : arm64_slot(plt, offset)));
+    out_str(name, function_in_slot(binary, file->machine == ELF_X86_64 ? x86_slot(plt, offset)
+                                                                       : arm64_slot(plt, offset)));
     out_puts(name, PLT_SUFFIX);
     return true;
 }

@@ -25,7 +25,7 @@ debuginfod_finder debuginfod_find_debuginfo, debuginfod_find_executable;
     F(debuginfod_end)                                                                              \
     F(debuginfod_find_debuginfo)                                                                   \
     F(debuginfod_find_executable)
-DYNLIB(debuginfod, "libdebuginfod.so.1", "libdebuginfod1", DEBUGINFOD_FUNCTIONS);
+DYNLIB_NEVER_LINKED(debuginfod, "libdebuginfod.so.1", "libdebuginfod1", DEBUGINFOD_FUNCTIONS);
 
 /* perf pads a short ID with zeros. */
 bool build_id_equal(const char *own, const char *recorded)

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <langinfo.h>
 #include <locale.h>
-#include <poll.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
@@ -324,8 +323,7 @@ static struct gesture event_of(wint_t code, bool is_function_key)
 
 static bool terminal_is_gone(void)
 {
-    struct pollfd keys = {fileno(screen.keys), POLLIN, 0};
-    return poll(&keys, 1, 0) > 0 && keys.revents & (POLLHUP | POLLERR | POLLNVAL);
+    return !isatty(fileno(screen.keys)); /* after a hang-up it answers no request */
 }
 
 struct gesture screen_take_event(void)

@@ -1,9 +1,9 @@
 #include "tui/signals.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 
+#include "util/os/descriptor.h"
 #include "util/os/memory.h"
 
 enum {
@@ -68,7 +68,7 @@ bool signals_wait(int fd, int other_fd, int milliseconds)
             if (pending[i])
                 return true;
         const int wait = milliseconds < 0 ? LONGEST_WAIT_MS : MIN(milliseconds, LONGEST_WAIT_MS);
-        if (poll((struct pollfd[]){{fd, POLLIN, 0}, {other_fd, POLLIN, 0}}, 2, wait) != 0)
+        if (descriptor_wait(fd, other_fd, wait, NULL) != 0)
             return true;
         if (milliseconds >= 0 && (milliseconds -= wait) == 0)
             return false;

@@ -52,6 +52,9 @@ void mem_expect_much(void);
 /* `count` indices, each NO_INDEX. */
 uint32_t *new_index_map(size_t count) __attribute__((malloc, returns_nonnull));
 
+/* Where the C library lacks this, util/os/memrchr.c supplies it. */
+void *memrchr(const void *bytes, int byte, size_t size); /* NOLINT(readability-*) */
+
 static inline void free_pointee(void *pointer)
 {
     free(*(void **)pointer);

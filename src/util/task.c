@@ -1,10 +1,10 @@
 #include "util/task.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <pthread.h>
 #include <time.h>
 
+#include "util/os/descriptor.h"
 #include "util/out.h"
 
 enum {
@@ -144,7 +144,7 @@ bool task_check(struct error *err)
 bool task_await_input(int fd, struct error *err)
 {
     while (task_check(err)) {
-        const int ready = poll(&(struct pollfd){fd, POLLIN, 0}, 1, CANCEL_POLL_MS);
+        const int ready = descriptor_wait(fd, -1, CANCEL_POLL_MS, NULL);
         if (ready > 0 || (ready < 0 && errno != EINTR))
             return true; /* any fault is for the read to report */
     }

@@ -3,6 +3,11 @@
 #include <locale.h>
 #include <pthread.h>
 #include <wchar.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
+#include "config.h"
 
 /* Whether all eight bytes are between ' ' and '~'. */
 static bool is_plain_ascii(uint64_t word)
@@ -72,7 +77,7 @@ static locale_t unicode_locale;
 
 static void load_unicode_locale(void)
 {
-    unicode_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    unicode_locale = newlocale(LC_CTYPE_MASK, UNICODE_LOCALE, (locale_t)0);
 }
 
 /* Of one printable character that is not ASCII. Only such a one makes the locale load. */

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "util/base.h"
+#include "util/sort.h"
 
 #define VEC(type)                                                                                  \
     struct {                                                                                       \
@@ -63,10 +63,9 @@ void *vec_grow(void *items, size_t len, size_t *cap, size_t extra, size_t item_s
 #define vec_for_each(item, v)                                                                      \
     for (__typeof__(&*(v)->items) item = (v)->items; (size_t)(item - (v)->items) < (v)->len; item++)
 
-/* `compare(a, b, context)` as for qsort_r(). */
+/* Equal items keep their order. */
 #define vec_sort(v, compare, context)                                                              \
-    ((v)->len > 1 ? qsort_r((v)->items, (v)->len, sizeof *(v)->items, compare, (void *)(context))  \
-                  : (void)0)
+    sort_stable((v)->items, (v)->len, sizeof *(v)->items, compare, (void *)(context))
 
 /* For a local vector of any type: `AUTO_VEC VEC(int) numbers = {0};`. */
 #define AUTO_VEC CLEANUP(vec_deinit_any)

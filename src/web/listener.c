@@ -2,8 +2,11 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
+#include <netinet/in.h>
 #include <strings.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 /* Splits "host:port" or "[host]:port". The port, with its colon, may be missing. */
@@ -46,9 +49,10 @@ static bool open_socket(struct listener *listener, int64_t port, struct error *e
         getaddrinfo(host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (status)
         return fail(err, "%s", gai_strerror(status));
-    const int fd = listener->fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const int fd = listener->fd = socket(found->ai_family, SOCK_STREAM, 0);
     const bool ok =
-        (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+        (fd >= 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 &&
+         setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
          bind(fd, found->ai_addr, found->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0) ||
         fail(err, "%s", strerror(errno));
     freeaddrinfo(found);

@@ -20,7 +20,7 @@ static void sort_spans(struct timed_span *items, size_t count)
 {
     for (size_t i = 1; i < count; i++)
         if (compare_spans(&items[i - 1], &items[i], NULL) > 0) {
-            qsort_r(items, count, sizeof *items, compare_spans, NULL);
+            sort_stable(items, count, sizeof *items, compare_spans, NULL);
             return;
         }
 }

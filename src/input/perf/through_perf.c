@@ -6,6 +6,7 @@
 
 #include "input/format.h"
 #include "input/stream/lines.h"
+#include "util/os/descriptor.h"
 #include "util/os/process.h"
 #include "util/os/tempfile.h"
 #include "util/task.h"
@@ -33,7 +34,7 @@ static bool run_perf(int data, int errors, struct builder *builder, struct error
     static const char *const argv[] = {
         "perf", "script", "--force", "-i", "/dev/stdin", "-F", "+pid,+period,+ip,+sym,+dso", NULL};
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!descriptor_pipe(ends))
         return fail(err, "cannot make a pipe: %s", strerror(errno));
     const struct command perf = {argv, "linux-perf", data, ends[1], .errors = errors};
     pid_t pid;

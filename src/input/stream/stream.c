@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "util/os/descriptor.h"
 #include "util/task.h"
 
 enum { INITIAL_CAPACITY = 96 << 10 };
@@ -17,7 +18,7 @@ static ssize_t read_fd(struct source *source, uint8_t *buffer, size_t size, stru
     const int fd = ((const struct fd_source *)source)->fd;
     if (!task_await_input(fd, err))
         return -1;
-    const ssize_t count = TEMP_FAILURE_RETRY(read(fd, buffer, size));
+    const ssize_t count = UNINTERRUPTED(read(fd, buffer, size));
     if (count < 0)
         error_set(err, "%s", strerror(errno));
     return count;

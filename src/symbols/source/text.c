@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/os/descriptor.h"
 #include "util/os/infile.h"
 
 enum { MAX_SOURCE_SIZE = 64 << 20 };
@@ -23,7 +24,7 @@ int source_read(struct source_file *file, const char *path)
     if (fd < 0)
         return errno;
     char *contents = mem_alloc((size_t)status.st_size, 1);
-    const ssize_t size = TEMP_FAILURE_RETRY(read(fd, contents, (size_t)status.st_size));
+    const ssize_t size = UNINTERRUPTED(read(fd, contents, (size_t)status.st_size));
     const int code = errno;
     close(fd);
     if (size < 0) {

@@ -6,9 +6,12 @@
  *     DYNLIB(zstd, "libzstd.so.1", "libzstd1", ZSTD_FUNCTIONS);
  *
  * After `zstd_load(err)` has succeeded, it calls `zstd.ZSTD_createDCtx()`, with the header's types.
+ *
+ * The library is named as on Linux. A static build links it instead, and loading does nothing.
  */
 #pragma once
 
+#include "config.h"
 #include "util/error.h"
 
 struct dynlib {
@@ -23,7 +26,7 @@ MUST_CHECK bool dynlib_load(struct dynlib *library, struct error *err);
 
 #define DYNLIB_POINTER(function) __typeof__(function) *function;
 #define DYNLIB_NAME(function) #function,
-#define DYNLIB(name, soname, package, FUNCTIONS)                                                   \
+#define DYNLIB_NEVER_LINKED(name, soname, package, FUNCTIONS)                                      \
     static struct {                                                                                \
         FUNCTIONS(DYNLIB_POINTER)                                                                  \
     } name;                                                                                        \
@@ -34,3 +37,18 @@ MUST_CHECK bool dynlib_load(struct dynlib *library, struct error *err);
         return dynlib_load(&library, err);                                                         \
     }                                                                                              \
     struct dynlib
+
+#ifdef STATIC_BUILD
+#define DYNLIB_ADDRESS(function) function,
+#define DYNLIB(name, soname, package, FUNCTIONS)                                                   \
+    static bool name##_load(struct error *err)                                                     \
+    {                                                                                              \
+        (void)err;                                                                                 \
+        return true;                                                                               \
+    }                                                                                              \
+    static const struct {                                                                          \
+        FUNCTIONS(DYNLIB_POINTER)                                                                  \
+    } name = {FUNCTIONS(DYNLIB_ADDRESS)}
+#else
+#define DYNLIB DYNLIB_NEVER_LINKED
+#endif

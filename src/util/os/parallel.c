@@ -1,10 +1,10 @@
 #include "util/os/parallel.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 
+#include "util/os/cores.h"
 #include "util/str.h"
 #include "util/task.h"
 
@@ -42,10 +42,8 @@ unsigned parallel_width(void)
     if (inside_loop)
         return 1;
     int64_t width;
-    if (!str_to_int(str_of(getenv("CPROF_THREADS")), &width) || width < 1) {
-        cpu_set_t allowed;
-        width = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    }
+    if (!str_to_int(str_of(getenv("CPROF_THREADS")), &width) || width < 1)
+        width = cores_available();
     return (unsigned)MIN(width, MAX_WORKERS);
 }
 
@@ -87,22 +85,7 @@ static bool start_thread(struct helper *helper)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    /*
-     * Linux tends to queue a new thread behind its creator, where it waits for milliseconds while
-     * another core idles. So it is born on the other cores, and then set free.
-     */
-    cpu_set_t allowed;
-    const int here = sched_getcpu();
-    const bool steer =
-        here >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1;
-    if (steer) {
-        cpu_set_t others = allowed;
-        CPU_CLR(here, &others);
-        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
-    }
-    const bool started = pthread_create(&helper->thread, &attributes, serve_calls, helper) == 0;
-    if (started && steer)
-        pthread_setaffinity_np(helper->thread, sizeof allowed, &allowed);
+    const bool started = cores_start_thread(&helper->thread, &attributes, serve_calls, helper);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return started;

@@ -8,8 +8,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "util/os/descriptor.h"
 #include "util/path.h"
 #include "util/task.h"
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has no header for it */
 
 enum { FIRST_PAUSE_NANOS = 20000, LONGEST_PAUSE_NANOS = 50000000 };
 
@@ -23,6 +26,17 @@ bool process_exists(const char *name)
             return true;
     }
     return false;
+}
+
+const char *process_browsers(void)
+{
+#ifdef __APPLE__
+    return "open";
+#else
+    /* Without a display, a browser would start, fail and say nothing. */
+    const bool has_desktop = str_of(getenv("DISPLAY")).len || str_of(getenv("WAYLAND_DISPLAY")).len;
+    return has_desktop ? "xdg-open:sensible-browser:google-chrome:chromium:firefox" : "";
+#endif
 }
 
 bool process_start(const struct command *command, pid_t *pid, struct error *err)
@@ -71,7 +85,7 @@ static pid_t await_exit(pid_t pid, int *status)
         nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
     }
     kill(pid, SIGKILL);
-    return (pid_t)TEMP_FAILURE_RETRY(waitpid(pid, status, 0));
+    return UNINTERRUPTED(waitpid(pid, status, 0));
 }
 
 bool process_wait(const struct command *command, pid_t pid, struct error *err)
@@ -91,7 +105,7 @@ bool process_wait(const struct command *command, pid_t pid, struct error *err)
 bool process_capture(struct command command, struct out *out, struct error *err)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!descriptor_pipe(ends))
         return fail(err, "cannot make a pipe: %s", strerror(errno));
     command.output = ends[1];
     pid_t pid;
@@ -99,7 +113,7 @@ bool process_capture(struct command command, struct out *out, struct error *err)
     close(ends[1]);
     char chunk[16 << 10];
     for (ssize_t size; started && task_await_input(ends[0], err) &&
-                       (size = TEMP_FAILURE_RETRY(read(ends[0], chunk, sizeof chunk))) > 0;)
+                       (size = UNINTERRUPTED(read(ends[0], chunk, sizeof chunk))) > 0;)
         out_write(out, chunk, (size_t)size);
     close(ends[0]);
     return started && process_wait(&command, pid, err);

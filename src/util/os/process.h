@@ -15,6 +15,8 @@ struct command {
 
 /* Whether a program of this name can be started. */
 bool process_exists(const char *name);
+/* The programs that may open a web page, between colons. Empty if there is no display. */
+const char *process_browsers(void);
 MUST_CHECK bool process_start(const struct command *command, pid_t *pid, struct error *err);
 /* Waits for the program, and fails unless it exits with status 0. Cancelling the task kills it. */
 MUST_CHECK bool process_wait(const struct command *command, pid_t pid, struct error *err);
