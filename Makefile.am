@@ -153,6 +153,7 @@ libcprof_a_SOURCES += \
 	src/symbols/replaced.c src/symbols/replaced.h \
 	src/symbols/resolve.c src/symbols/resolve.h \
 	src/symbols/search.c src/symbols/search.h \
+	src/symbols/slides.c src/symbols/slides.h \
 	src/symbols/source/comments.c \
 	src/symbols/source/finder.c src/symbols/source/finder.h \
 	src/symbols/source/kinds.c \
@@ -438,6 +439,7 @@ dist_guides_DATA = \
 	docs/native.md \
 	docs/output.md \
 	docs/own.md \
+	docs/perf.md \
 	docs/performance.md \
 	docs/runtimes.md \
 	docs/shell.md \
@@ -501,6 +503,7 @@ PYTHON_TESTS = \
 	tests/test_native_symbols.py \
 	tests/test_native_trust.py \
 	tests/test_own.py \
+	tests/test_perf_data.py \
 	tests/test_perf_text.py \
 	tests/test_pprof_output.py \
 	tests/test_project.py \

@@ -96,6 +96,7 @@ class PerfText(Case):
                     file = self.save(whole * 2, whole[:end])
                     self.assertEqual(self.flat(file), {"add": "10"})
                     self.assertIn(b"cut short", self.cprof("-top", file).stderr)
+        self.assertEqual(self.cprof("-compare", "-fail_if=total>5%", file, file).returncode, 2)
 
 
 if __name__ == "__main__":

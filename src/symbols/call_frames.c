@@ -6,6 +6,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <unistd.h>
 
 #include "symbols/binary.h"
 #include "symbols/dwarf_sections.h"
@@ -217,6 +218,15 @@ static bool stands_for(const char *named, struct str path, const char *build_id)
     return file && build_id_matches(file, build_id);
 }
 
+/* The whole file is in memory, and a recording may keep thousands of them open. */
+static void drop_descriptor(struct elf_file *file)
+{
+    if (file) {
+        close(file->fd);
+        file->fd = -1;
+    }
+}
+
 static struct unwind_table *open_table(const void *context, const struct profile *profile,
                                        const struct mapping *mapping, struct error *err)
 {
@@ -238,6 +248,8 @@ static struct unwind_table *open_table(const void *context, const struct profile
         close_table(table);
         return NULL;
     }
+    drop_descriptor(table->binary.file);
+    drop_descriptor(table->binary.debug);
     table->bias = binary_bias(&table->binary, mapping);
     table->eh_frame = libdw.dwarf_getcfi_elf(table->binary.file->elf);
     return table;

@@ -111,6 +111,9 @@ static struct address_space *space_to_change(struct process *process, uint32_t o
 /* Processes that have a file's code at different addresses share one mapping of it. */
 static uint32_t object_of(struct processes *all, struct object_key key, uint64_t start)
 {
+    /* The vDSO's public names are the C library's too, and would share its rows. */
+    const struct str path = profile_string(&all->recording->builder->profile, key.file);
+    const bool is_vdso = str_is(path, "[vdso]");
     const uint32_t index = table_intern(&all->object_table, &all->object_keys, &key);
     if (index == all->objects.len)
         vec_push(&all->objects, (struct object){{.start = start,
@@ -120,7 +123,7 @@ static uint32_t object_of(struct processes *all, struct object_key key, uint64_t
                                                  .build_id = key.build_id,
                                                  .inode = key.inode,
                                                  .has_functions = key.function != 0,
-                                                 .prefers_public_names = true},
+                                                 .prefers_public_names = !is_vdso},
                                                 key.function,
                                                 NO_INDEX,
                                                 key.is_kernel});

@@ -6,6 +6,7 @@
 #include "symbols/binary.h"
 #include "symbols/call_sites.h"
 #include "symbols/objdump.h"
+#include "symbols/slides.h"
 #include "symbols/symbolize.h"
 #include "util/path.h"
 #include "util/pattern.h"
@@ -90,8 +91,12 @@ static void choose_functions(const struct assembler *a, const struct binary *bin
                              site_vec *sites, symbol_vec *functions)
 {
     AUTO_FREE bool *chosen = mem_zeroed(binary->symbols.len, sizeof *chosen);
+    const struct profile *p = &a->view->profile;
+    AUTO_VEC slide_vec slides = {0};
+    slides_find(&slides, binary, p, site_mapping(p, sites->items));
     vec_for_each (site, sites) {
-        const uint64_t bias = binary_bias(binary, site_mapping(&a->view->profile, site));
+        const uint64_t bias = slides.len ? slides_choose(&slides, binary, site->address)
+                                         : binary_bias(binary, site_mapping(p, site));
         site->address -= bias;
         const struct symbol *symbol = binary_symbol_at(binary, site->address);
         if (symbol)
