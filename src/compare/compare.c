@@ -7,6 +7,11 @@
 /* Scaling rounds, so values that it brings this close together were equal. */
 #define SCALING_PRECISION 1e-15L
 
+/* The risk for a row whose share of the total has grown beyond noise. */
+#define CONFIRMING_RISK 0.05
+/* How often equal programs may seem to have gained, which only costs some sensitivity. */
+#define GAIN_RISK 0.05
+
 static amount unfiltered_total(const struct compared_run *run)
 {
     struct tally unfiltered = run->parts.items->tally;
@@ -69,50 +74,81 @@ static void reading_add(struct reading *sum, struct reading part)
 }
 
 /* `sums` has room for each row's measures, and is all zeros before and after. */
-static void add_run(struct comparison *c, const struct compared_run *run, int which,
-                    struct reading (*sums)[MEASURES])
+static void add_to_rows(struct compared_row *rows, const struct compared_run *run, int side,
+                        double factor, struct reading (*sums)[MEASURES])
 {
-    struct compared_side *side = &c->sides[which];
-    const double runs = (double)side->runs.len;
-    struct reading total = {0};
-    double grain = 0;
     vec_for_each (part, &run->parts) {
-        const struct tally *tally = &part->tally;
-        const amount scale = run->scale / part->work;
-        reading_add(&total, per_work(tally_read_total(tally, scale), part, which));
-        vec_for_each (cell, &tally->cells)
+        const amount scale = run->scale * factor / part->work;
+        vec_for_each (cell, &part->tally.cells)
             for (enum measure measure = 0; measure < MEASURES; measure++)
                 reading_add(&sums[cell->row][measure],
-                            per_work(tally_read(tally, cell, measure, scale), part, which));
-        side->whole += (double)(part->whole * scale) / runs;
-        grain = fmax(grain, tally->grain * (double)scale);
+                            per_work(tally_read(&part->tally, cell, measure, scale), part, side));
     }
-    side->grain += grain / runs / runs;
-    observe(&c->total.sides[which], total);
     vec_for_each (part, &run->parts) {
         vec_for_each (cell, &part->tally.cells) {
-            struct compared_row *row = &c->rows.items[cell->row];
-            row->present[which] |= cell->sums[MEASURE_CUM] || cell->sums[MEASURE_FLAT];
+            struct compared_row *row = &rows[cell->row];
+            row->present[side] |= cell->sums[MEASURE_CUM] || cell->sums[MEASURE_FLAT];
             for (enum measure measure = 0; measure < MEASURES; measure++) {
-                observe(&row->changes[measure].sides[which], sums[cell->row][measure]);
+                observe(&row->changes[measure].sides[side], sums[cell->row][measure]);
                 sums[cell->row][measure] = (struct reading){0};
             }
         }
     }
 }
 
+static double whole_of(const struct compared_run *run)
+{
+    double whole = 0;
+    vec_for_each (part, &run->parts)
+        whole += (double)(part->whole * run->scale / part->work);
+    return whole;
+}
+
+static void describe_side(struct comparison *c, int which)
+{
+    struct compared_side *side = &c->sides[which];
+    const double runs = (double)side->runs.len;
+    bool undated = false;
+    vec_for_each (run, &side->runs) {
+        struct reading total = {0};
+        double grain = 0;
+        vec_for_each (part, &run->parts) {
+            const amount scale = run->scale / part->work;
+            reading_add(&total, per_work(tally_read_total(&part->tally, scale), part, which));
+            grain = fmax(grain, part->tally.grain * (double)scale);
+        }
+        observe(&c->total.sides[which], total);
+        side->whole += whole_of(run) / runs;
+        side->grain += grain / runs / runs;
+        side->duration_nanos += (double)run->duration_nanos;
+        undated |= run->duration_nanos <= 0;
+    }
+    side->duration_nanos = undated ? 0 : side->duration_nanos / runs;
+}
+
+/* Where something got much faster, the shares of all the rest grow, and so say nothing. */
+static bool may_have_gained(const struct comparison *c)
+{
+    struct contrast wholes = {.risk = GAIN_RISK};
+    for (int side = 0; side < SIDES; side++)
+        vec_for_each (run, &c->sides[side].runs)
+            estimate_add(&wholes.sides[side], (struct reading){whole_of(run)});
+    return c->sides[NEW].whole < c->sides[OLD].whole && contrast_is_beyond_noise(&wholes);
+}
+
 static void add_sides(struct comparison *c)
 {
     AUTO_FREE struct reading(*sums)[MEASURES] = mem_zeroed(c->rows.len, sizeof *sums);
-    for (int which = 0; which < SIDES; which++) {
-        struct compared_side *side = &c->sides[which];
-        bool undated = false;
-        vec_for_each (run, &side->runs) {
-            add_run(c, run, which, sums);
-            side->duration_nanos += (double)run->duration_nanos;
-            undated |= run->duration_nanos <= 0;
+    for (int side = 0; side < SIDES; side++)
+        describe_side(c, side);
+    if (comparison_feels_machine(c) && compared_run_count(c) > SIDES && !may_have_gained(c))
+        c->shares = mem_zeroed(c->rows.len, sizeof *c->shares);
+    for (int side = 0; side < SIDES; side++) {
+        vec_for_each (run, &c->sides[side].runs) {
+            add_to_rows(c->rows.items, run, side, 1, sums);
+            if (c->shares && whole_of(run) > 0)
+                add_to_rows(c->shares, run, side, c->sides[OLD].whole / whole_of(run), sums);
         }
-        side->duration_nanos = undated ? 0 : side->duration_nanos / (double)side->runs.len;
     }
 }
 
@@ -133,20 +169,37 @@ struct contrast comparison_contrast(const struct comparison *c, const struct cha
         {change->sides[OLD], change->sides[NEW]}, {c->sides[OLD].grain, c->sides[NEW].grain}, risk};
 }
 
+static struct contrast credited_contrast(const struct comparison *c, const struct change *change,
+                                         amount moved, double risk)
+{
+    struct contrast contrast = comparison_contrast(c, change, risk);
+    if (moved > 0)
+        contrast_credit(&contrast, moved);
+    return contrast;
+}
+
 /*
  * Bonferroni's correction with weights: the rows divide the risk by their size. The size of both
  * sides together says nothing about their difference, and a long tail of tiny rows takes little.
+ *
+ * A busy machine blurs every row's cost, but hardly its share. So where the share passes that test,
+ * the cost has only to confirm that the row grew. The share gets a quarter of the risk, so this adds few false alarms.
  */
 struct contrast comparison_row_contrast(const struct comparison *c, uint32_t row,
                                         enum measure measure)
 {
     const struct change *change = compared_change(c, row, measure);
     const double size = change_size(change),
-                 share = size > 0 ? size / c->sizes[measure] : 1.0 / (double)c->rows.len;
-    struct contrast contrast = comparison_contrast(c, change, FALSE_ALARM_RATE * share);
+                 part = size > 0 ? size / c->sizes[measure] : 1.0 / (double)c->rows.len;
     const amount moved = compared_cause(c, row, measure)->move.amount;
-    if (moved > 0)
-        contrast_credit(&contrast, moved);
+    struct contrast contrast = credited_contrast(c, change, moved, FALSE_ALARM_RATE * part);
+    if (!c->shares || change_growth(change) <= moved)
+        return contrast;
+    const struct change *share = &c->shares[row].changes[measure];
+    const struct contrast of_share = credited_contrast(c, share, moved, contrast.risk / 4);
+    if (change_growth(share) > moved &&
+        contrast_is_beyond_noise(&of_share))
+        contrast.risk = CONFIRMING_RISK;
     return contrast;
 }
 
@@ -167,6 +220,8 @@ static void judge(struct comparison *c)
     }
     for (uint32_t row = 0; row < c->rows.len; row++) {
         for (enum measure measure = 0; measure < MEASURES; measure++) {
+            if (c->shares)
+                complete(c, &c->shares[row].changes[measure], true);
             const struct contrast contrast = comparison_row_contrast(c, row, measure);
             c->rows.items[row].changes[measure].beyond_noise = contrast_is_beyond_noise(&contrast);
         }
@@ -215,6 +270,7 @@ void comparison_deinit(struct comparison *c)
     work_deinit(&c->work);
     vec_deinit(&c->rows);
     vec_deinit(&c->causes);
+    free(c->shares);
 }
 
 bool comparison_is_small(const struct comparison *c, const struct change *change)

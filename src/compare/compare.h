@@ -93,6 +93,7 @@ struct comparison {
     bool follows_clock;            /* as in struct sampling */
     struct change total;           /* of the samples that the filters leave */
     VEC(struct compared_row) rows; /* some are present on neither side */
+    struct compared_row *shares; /* the same as if every run had the old total; or NULL */
     VEC(struct cause) causes;      /* MEASURES for each row that has any, after as many zeros */
     double sizes[MEASURES];        /* the sum of change_size() over the rows */
 };
@@ -129,6 +130,13 @@ struct contrast comparison_row_contrast(const struct comparison *comparison, uin
 static inline bool comparison_is_per_work(const struct comparison *comparison)
 {
     return comparison->work.loads.len;
+}
+
+/* Whether a slower machine makes the values larger. Scaling each run cancels that. */
+static inline bool comparison_feels_machine(const struct comparison *comparison)
+{
+    return comparison->follows_clock && !comparison->params.normalize &&
+           !comparison->params.query->mean && !comparison_is_per_work(comparison);
 }
 
 /* Whether the value is below node_fraction on both sides. */

@@ -264,13 +264,6 @@ static bool apply_rules(struct gate *gate, const struct comparison *c, struct er
     return true;
 }
 
-/* Several runs show the machine in their spread, and scaling each run cancels it. */
-static bool machine_is_unseen(const struct comparison *c)
-{
-    return c->follows_clock && compared_run_count(c) == SIDES && !c->params.normalize &&
-           !c->params.query->mean && !comparison_is_per_work(c);
-}
-
 bool gate_init(struct gate *gate, struct comparison *c, const string_list *rules,
                enum measure shown, struct error *err)
 {
@@ -288,7 +281,8 @@ bool gate_init(struct gate *gate, struct comparison *c, const string_list *rules
     }
     if (!comparison_find_moves(c, interests, err) || !apply_rules(gate, c, err))
         return false;
-    if (gate->verdict != VERDICT_FAILED || !machine_is_unseen(c))
+    /* Several runs show the machine in their spread. */
+    if (gate->verdict != VERDICT_FAILED || !comparison_feels_machine(c) || compared_run_count(c) > SIDES)
         return true;
     const double old_time = c->sides[OLD].duration_nanos, new_time = c->sides[NEW].duration_nanos;
     if (!slowdown_estimate(&gate->slowdown, c->supply, c->params.query,

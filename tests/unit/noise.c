@@ -57,6 +57,7 @@ struct scenario {
     double wander, jitter; /* the deviation of the speed of a whole run, and of each function */
     bool uniform, heap, normalize;
     double most_false, least_found;
+    double gain; /* by which the five largest functions got faster */
 };
 
 /* Function 0 is the culprit. The others are equal, or follow Zipf's law as real programs do. */
@@ -77,7 +78,7 @@ static void add_function(struct builder *b, unsigned function, const int64_t *va
     builder_append_sample(b, &location, 1, 0, values);
 }
 
-static void simulate_run(const struct scenario *s, double slowdown, uint64_t *seed,
+static void simulate_run(const struct scenario *s, double slowdown, double gain, uint64_t *seed,
                          struct profile *profile)
 {
     AUTO_BUILDER struct builder b;
@@ -89,7 +90,7 @@ static void simulate_run(const struct scenario *s, double slowdown, uint64_t *se
     builder_period(&b, type, unit, s->heap ? HEAP_PERIOD : TICK_NANOS);
     const double speed = 1 + s->wander * random_normal(seed);
     for (unsigned f = 0; f < FUNCTIONS; f++) {
-        const double factor = speed * (1 + s->jitter * random_normal(seed)) * (f ? 1 : slowdown);
+        const double factor = speed * (1 + s->jitter * random_normal(seed)) * (!f ? slowdown : f <= 5 ? 1 - gain : 1);
         const int64_t count = random_poisson(seed, SAMPLES * share_of(s, f) * factor);
         const double size = 16 << f % 12, objects = (double)count / -expm1(-size / HEAP_PERIOD);
         const int64_t ticks[] = {count, count * TICK_NANOS},
@@ -124,7 +125,7 @@ static bool trips(const struct scenario *s, double slowdown, uint64_t *seed)
     struct trial trial = {s};
     for (int side = 0; side < SIDES; side++)
         for (unsigned run = 0; run < s->runs[side]; run++)
-            simulate_run(s, side == NEW ? slowdown : 1, seed, &trial.profiles[side][run]);
+            simulate_run(s, side == NEW ? slowdown : 1, side == NEW ? s->gain : 0, seed, &trial.profiles[side][run]);
     const struct query query = {.sample_index = s->heap ? (char[]){"alloc_objects"} : NULL};
     const struct compare_params params = {&query, s->normalize, false, 1, s->heap ? 0 : 0.005};
     struct comparison comparison;
@@ -159,12 +160,16 @@ static const struct scenario scenarios[] = {
     {"1 run, equal functions", {1, 1}, .uniform = true, .most_false = 0.05, .least_found = 0.95},
     {"1 run, heap objects", {1, 1}, .heap = true, .most_false = 0.05, .least_found = 0.95},
     {"1 run, wandering, normalized", {1, 1}, 0.1, .normalize = true, 0.05, 0.95},
+    {"1 run, wandering", {1, 1}, 0.1, .most_false = 0.05, .least_found = 0.95},
     {"2 runs", {2, 2}, .most_false = 0.05, .least_found = 0.8},
     {"2 runs, wandering", {2, 2}, 0.1, .most_false = 0.05, .least_found = 0.2},
     {"3 runs, wandering", {3, 3}, 0.1, .most_false = 0.05, .least_found = 0.3},
     {"5 runs, wandering", {5, 5}, 0.1, .most_false = 0.05, .least_found = 0.85},
+    {"5 runs, a busy machine", {5, 5}, 0.25, 0.05, .most_false = 0.05, .least_found = 0.85},
     {"5 runs, wandering, equal functions", {5, 5}, 0.1, .uniform = true, .most_false = 0.05, 0.85},
     {"5 runs, each function wandering", {5, 5}, .jitter = 0.1, .most_false = 0.05, 0.85},
+    {"5 runs, beside a gain", {5, 5}, .most_false = 0.05, 0.85, .gain = 0.8},
+    {"5 runs, wandering, beside a gain", {5, 5}, 0.1, .most_false = 0.05, 0.85, .gain = 0.4},
     {"10 old runs and 1 new, wandering", {10, 1}, 0.1, .most_false = 0.05, .least_found = 0.85},
 };
 
