@@ -6,6 +6,7 @@ LDADD = libcprof.a $(REQUIRED_LIBS)
 ARFLAGS = cr
 
 bin_PROGRAMS = cprof
+dist_bin_SCRIPTS = src/cli/cprof-bench
 cprof_SOURCES = src/cli/main.c
 
 # Everything but main(), shared by the program, the tests and the fuzzers.
@@ -425,7 +426,7 @@ CLEANFILES = $(assets)
 EXTRA_DIST += $(page_scripts) $(page_styles) $(page)/body.html $(page)/types.d.ts \
 	$(flame)/flamegraph.js $(flame)/flamegraph.css
 
-dist_man_MANS = man/cprof.1
+dist_man_MANS = man/cprof.1 man/cprof-bench.1
 dist_doc_DATA = README.md NEWS.md
 guidesdir = $(docdir)/docs
 dist_guides_DATA = \
@@ -487,6 +488,7 @@ UNIT_TESTS = \
 	tests/unit/text_width \
 	tests/unit/wire_reader
 PYTHON_TESTS = \
+	tests/test_bench_script.py \
 	tests/test_cli.py \
 	tests/test_compare.py \
 	tests/test_fetch.py \
@@ -519,6 +521,7 @@ PYTHON_TESTS = \
 	tests/test_threads.py \
 	tests/test_time.py \
 	tests/test_tui.py \
+	tests/test_verdicts.py \
 	tests/test_watch.py
 check_PROGRAMS = $(UNIT_TESTS) $(FUZZ_TARGETS)
 TESTS = $(UNIT_TESTS) $(PYTHON_TESTS)

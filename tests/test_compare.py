@@ -4,14 +4,11 @@ import csv
 import io
 import json
 import math
-import os
 import random
-import re
-import subprocess
 import unittest
 from pathlib import Path
 
-from support import CPROF, ROOT, TIMEOUT, Case, Profile, encode, simple
+from support import Case, Profile, encode, simple
 
 TICK = 10_000_000
 HEAP_PERIOD = 512 * 1024
@@ -408,43 +405,6 @@ class Gate(CompareCase):
         self.assertEqual(done.returncode, 1)
         self.assertIn("FAIL flat>1", Path("report").read_text())
         self.assertIn(b"FAIL flat>1", done.stderr)
-
-
-# Stands in for `go test -c -o FILE .`; its test binary "records" the checkout's two profiles.
-FAKE_GO = """#!/bin/sh
-test -f cpu || exit 1
-cat > "$4" <<'END'
-#!/bin/sh
-for flag; do
-    case $flag in
-    -test.cpuprofile=*) cp cpu "${flag#*=}" ;;
-    -test.memprofile=*) cp heap "${flag#*=}" ;;
-    esac
-done
-END
-chmod +x "$4"
-"""
-
-
-class Recipe(Case):
-    def test_the_shell_recipe_in_the_manual(self):
-        manual = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
-        Path("gate.sh").write_text(re.search(r"```sh\n(.*?)```", manual, re.S)[1])
-        Path("bin").mkdir()
-        Path("bin/go").write_text(FAKE_GO)
-        Path("bin/go").chmod(0o755)
-        Path("bin/cprof").symlink_to(CPROF)
-        for checkout, samples, objects in ("base", 100, 100), ("slow", 200, 100), ("fat", 100, 200):
-            cpu(f"{checkout}/cpu", {"main work": samples})
-            heap(f"{checkout}/heap", {"main work": (64, objects)})
-        env = self.env | {"PATH": f"{self.folder}/bin{os.pathsep}{self.env['PATH']}"}
-        for checkout, status, headings in [("base", 0, ["passed", "passed"]), ("bin", 2, []),
-                                           ("slow", 1, ["failed", "passed"]),
-                                           ("fat", 1, ["passed", "failed"])]:
-            done = subprocess.run(["sh", "gate.sh", "base", checkout], env=env, text=True,
-                                  capture_output=True, timeout=TIMEOUT, check=False)
-            self.assertEqual(done.returncode, status, done.stderr)
-            self.assertEqual(re.findall(r"### .*: (\w+)", done.stdout), headings)
 
 
 if __name__ == "__main__":

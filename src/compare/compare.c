@@ -183,7 +183,8 @@ static struct contrast credited_contrast(const struct comparison *c, const struc
  * sides together says nothing about their difference, and a long tail of tiny rows takes little.
  *
  * A busy machine blurs every row's cost, but hardly its share. So where the share passes that test,
- * the cost has only to confirm that the row grew. The share gets a quarter of the risk, so this adds few false alarms.
+ * the cost has only to confirm that the row grew. The share gets a quarter of the risk, so this
+ * adds few false alarms.
  */
 struct contrast comparison_row_contrast(const struct comparison *c, uint32_t row,
                                         enum measure measure)
@@ -197,8 +198,7 @@ struct contrast comparison_row_contrast(const struct comparison *c, uint32_t row
         return contrast;
     const struct change *share = &c->shares[row].changes[measure];
     const struct contrast of_share = credited_contrast(c, share, moved, contrast.risk / 4);
-    if (change_growth(share) > moved &&
-        contrast_is_beyond_noise(&of_share))
+    if (change_growth(share) > moved && contrast_is_beyond_noise(&of_share))
         contrast.risk = CONFIRMING_RISK;
     return contrast;
 }

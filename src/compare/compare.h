@@ -93,7 +93,7 @@ struct comparison {
     bool follows_clock;            /* as in struct sampling */
     struct change total;           /* of the samples that the filters leave */
     VEC(struct compared_row) rows; /* some are present on neither side */
-    struct compared_row *shares; /* the same as if every run had the old total; or NULL */
+    struct compared_row *shares;   /* the same as if every run had the old total; or NULL */
     VEC(struct cause) causes;      /* MEASURES for each row that has any, after as many zeros */
     double sizes[MEASURES];        /* the sum of change_size() over the rows */
 };

@@ -282,7 +282,8 @@ bool gate_init(struct gate *gate, struct comparison *c, const string_list *rules
     if (!comparison_find_moves(c, interests, err) || !apply_rules(gate, c, err))
         return false;
     /* Several runs show the machine in their spread. */
-    if (gate->verdict != VERDICT_FAILED || !comparison_feels_machine(c) || compared_run_count(c) > SIDES)
+    if (gate->verdict != VERDICT_FAILED || !comparison_feels_machine(c) ||
+        compared_run_count(c) > SIDES)
         return true;
     const double old_time = c->sides[OLD].duration_nanos, new_time = c->sides[NEW].duration_nanos;
     if (!slowdown_estimate(&gate->slowdown, c->supply, c->params.query,

@@ -90,7 +90,10 @@ static void simulate_run(const struct scenario *s, double slowdown, double gain,
     builder_period(&b, type, unit, s->heap ? HEAP_PERIOD : TICK_NANOS);
     const double speed = 1 + s->wander * random_normal(seed);
     for (unsigned f = 0; f < FUNCTIONS; f++) {
-        const double factor = speed * (1 + s->jitter * random_normal(seed)) * (!f ? slowdown : f <= 5 ? 1 - gain : 1);
+        const double factor = speed * (1 + s->jitter * random_normal(seed)) *
+                              (!f       ? slowdown
+                               : f <= 5 ? 1 - gain
+                                        : 1);
         const int64_t count = random_poisson(seed, SAMPLES * share_of(s, f) * factor);
         const double size = 16 << f % 12, objects = (double)count / -expm1(-size / HEAP_PERIOD);
         const int64_t ticks[] = {count, count * TICK_NANOS},
@@ -125,7 +128,8 @@ static bool trips(const struct scenario *s, double slowdown, uint64_t *seed)
     struct trial trial = {s};
     for (int side = 0; side < SIDES; side++)
         for (unsigned run = 0; run < s->runs[side]; run++)
-            simulate_run(s, side == NEW ? slowdown : 1, side == NEW ? s->gain : 0, seed, &trial.profiles[side][run]);
+            simulate_run(s, side == NEW ? slowdown : 1, side == NEW ? s->gain : 0, seed,
+                         &trial.profiles[side][run]);
     const struct query query = {.sample_index = s->heap ? (char[]){"alloc_objects"} : NULL};
     const struct compare_params params = {&query, s->normalize, false, 1, s->heap ? 0 : 0.005};
     struct comparison comparison;
