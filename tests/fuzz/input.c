@@ -25,10 +25,10 @@ static bool read_input(struct str bytes, struct profile *profile)
     return input_read(source_from_memory(bytes), options, profile, &err);
 }
 
-/* Of the reports that take a pattern, all but peek read sources or binaries. */
+/* The dataset has no runs. Of the reports that take a pattern, all but peek read other files. */
 static bool is_self_contained(const struct report_kind *kind)
 {
-    return !kind->graphviz && !kind->viewer && !kind->compares &&
+    return !kind->graphviz && !kind->viewer && !(kind->needs & NEED_RUNS) &&
            (!kind->argument || strcmp(kind->name, "peek") == 0) && strcmp(kind->name, "html") != 0;
 }
 
