@@ -204,6 +204,7 @@ class Speedscope(JsonCase):
     def test_faults(self):
         self.refused("-top", self.file(self.evented("O0@0 C1@1")), saying=["closes frame 1", "offset"])
         self.refused("-top", self.file(self.evented("O0@2 C0@1")), saying="earlier")
+        self.refused("-top", self.file(self.evented("O0@0 O1@1 C1@2")), saying="never closed")
         self.refused("-top", self.file(self.evented("O7@0 C7@1")), saying="frame 7")
         self.refused("-top", self.file(self.evented("O0@0", unit="days")), saying="'days'")
         self.refused("-top", self.file({"unit": "none", "samples": [[0]], "weights": []}), saying="0 weights")
@@ -270,6 +271,10 @@ class TraceEvents(JsonCase):
         self.save('[{"ph":"X","name":"a","ts":1700000000000000.001,"dur":0.004},'
                   '{"ph":"X","name":"b","ts":"1700000000000000.002","dur":1e-3}]')
         self.assertEqual(self.stacks("input"), {"a": 3, "a;b": 1})
+
+    def test_files_and_lines(self):
+        self.save([span("f", 0, 3, args={"filename": "a.py", "line": 7}), span("g", 3, 1, args={"line": "text"})])
+        self.assertEqual(self.flat("-lines", "input"), {"f a.py:7": "3us", "g": "1us"})
 
     def test_labels(self):
         self.save([span("a", 0, 1, cat="io"), span("a", 0, 2, tid="gpu"),

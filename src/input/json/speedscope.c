@@ -129,6 +129,8 @@ static double read_events(struct speedscope *file, struct json *json, struct sta
         branch = type == 'O' ? stack_tree_child(tree, branch, frame)
                              : tree->branches.items[branch].parent;
     }
+    if (branch != root)
+        json_reject(json, "frame %u is never closed", tree->branches.items[branch].location);
     return first;
 }
 

@@ -11,6 +11,7 @@ struct trace_thread {
 
 struct trace_frame {
     string_id name, detail, category;
+    int32_t line;
 };
 
 /* A part of one of V8's profiles. The first part names the thread, and the others only the id. */
@@ -59,6 +60,16 @@ static string_id read_word(struct trace_events *trace, struct json *json)
     return 0;
 }
 
+static int32_t read_line(struct json *json)
+{
+    int64_t line = 0;
+    if (json_peek(json) == JSON_NUMBER)
+        str_to_int(json_text(json), &line);
+    else
+        json_skip(json);
+    return line > 0 && line <= INT32_MAX ? (int32_t)line : 0;
+}
+
 static bool is_word(const struct trace_events *trace, string_id id, const char *text)
 {
     return str_is(pool_get(&trace->words, id), text);
@@ -95,8 +106,10 @@ static void read_arguments(struct trace_events *trace, struct json *json, struct
     }
     for (struct str key; json_member(json, &key);) {
         event->is_total |= str_is(key, "avg ms");
-        if (str_is(key, "detail"))
+        if (str_is(key, "detail") || str_is(key, "filename"))
             event->frame.detail = read_word(trace, json);
+        else if (str_is(key, "line"))
+            event->frame.line = read_line(json);
         else if (str_is(key, "name"))
             event->given_name = read_word(trace, json);
         else if (str_is(key, "data") && json_peek(json) == JSON_OBJECT)
@@ -253,7 +266,8 @@ static uint32_t locate(const struct trace_events *trace, const struct trace_fram
     struct builder *builder = trace->functions->builder;
     const struct str name = frame->name ? pool_get(&trace->words, frame->name) : STR("[unknown]");
     const struct line line = {
-        printed_function(builder, name, pool_get(&trace->words, frame->detail))};
+        printed_function(builder, name, pool_get(&trace->words, frame->detail)),
+        .number = frame->line};
     return builder_location(builder, (struct location){0}, &line, 1);
 }
 

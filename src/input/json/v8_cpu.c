@@ -112,14 +112,16 @@ void v8_cpu_salvage(struct v8_cpu *cpu)
 {
     if (cpu->deltas.count == cpu->samples.count)
         return;
-    /* The deltas follow the samples. Without any, the nodes' own counts may be all that is whole.
-     */
-    bool has_hits = false;
-    vec_for_each (node, &cpu->nodes)
-        has_hits |= node->hits > 0;
-    if (has_hits && (!cpu->deltas.count || cpu->deltas.count > cpu->samples.count))
-        packed_deinit(&cpu->samples);
-    else if (!cpu->deltas.count || cpu->deltas.count > cpu->samples.count)
-        cpu->end = cpu->start;
+    /* Some of the deltas show that the samples, which V8 writes before them, are whole. */
+    const bool has_all_samples = cpu->deltas.count && cpu->deltas.count < cpu->samples.count;
     packed_deinit(&cpu->deltas);
+    if (has_all_samples)
+        return;
+    vec_for_each (node, &cpu->nodes)
+        if (node->hits) {
+            packed_deinit(&cpu->samples);
+            return;
+        }
+    /* A part of the samples cannot share the whole duration. */
+    cpu->end = cpu->start;
 }
