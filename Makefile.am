@@ -14,6 +14,7 @@ noinst_LIBRARIES = libcprof.a
 libcprof_a_SOURCES = \
 	src/util/arena.c src/util/arena.h \
 	src/util/base.h \
+	src/util/blot.c src/util/blot.h \
 	src/util/error.c src/util/error.h \
 	src/util/flate.h \
 	src/util/groups.c src/util/groups.h \
@@ -442,6 +443,7 @@ dist_guides_DATA = \
 	docs/own.md \
 	docs/perf.md \
 	docs/performance.md \
+	docs/performance.md. \
 	docs/runtimes.md \
 	docs/shell.md \
 	docs/sources.md \

@@ -3,7 +3,9 @@
 import base64
 import gzip
 import http.server
+import html
 import itertools
+import json
 import os
 import pty
 import shutil
@@ -155,6 +157,17 @@ class Fetch(Case):
             said = self.failure(f"http://bob:pw1@{host}/p?key=Q/W%2BE+R/T&pin=Zz&t=SECRETLONG")
             self.assertNotRegex(said, "pw1|Ym9iOn|Q.{1,3}W|R.{1,3}T|Zz|SECRET")
             self.assertIn("no ", said)
+
+    def test_secrets_that_a_server_escapes_or_that_a_quote_cuts_off(self):
+        def as_go_writes_json(text):
+            return json.dumps(text).replace("&", "\\u0026").replace("<", "\\u003c").replace("/", "\\/")
+        password = "Pw&Qv<Zq'K/9j"
+        for change in html.escape, as_go_writes_json, str.upper, str.lower, lambda text: quote(text, safe="").lower():
+            host = self.serve({"/p": lambda h: h.reply(f"no {change(password)}!".encode(), 401)})
+            self.assertRegex(self.failure(f"http://bob:{quote(password, safe='')}@{host}/p"), r'no "?x+"?!')
+        for length in range(50, 58):
+            host = self.serve({"/p": lambda h: h.reply(f"a;b 1\n{'-' * length}QZVWKJQZVWKJ and so on\n".encode())})
+            self.assertNotIn("QZ", self.failure(f"{host}/p?token=QZVWKJQZVWKJ"))
 
     def test_addresses_as_people_type_them(self):
         host = self.serve({"/a%20b": Handler.reply})

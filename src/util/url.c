@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "util/blot.h"
 #include "util/out.h"
 #include "util/scan.h"
 
@@ -93,8 +94,7 @@ static void out_encoded(struct out *out, struct str text, const char *others)
     }
 }
 
-/* `plus` is what a '+' stands for: itself or, in a form, a blank. */
-static void out_decoded(struct out *out, struct str text, char plus)
+static void out_decoded(struct out *out, struct str text)
 {
     for (size_t i = 0; i < text.len; i++) {
         const bool is_escape = text.ptr[i] == '%' && i + 2 < text.len &&
@@ -103,7 +103,7 @@ static void out_decoded(struct out *out, struct str text, char plus)
             out_char(out, (char)(hex_digit(text.ptr[i + 1]) * 16 + hex_digit(text.ptr[i + 2])));
             i += 2;
         } else {
-            out_char(out, *(text.ptr[i] == '+' ? &plus : &text.ptr[i]));
+            out_char(out, text.ptr[i]);
         }
     }
 }
@@ -175,43 +175,13 @@ char *url_shown(const char *name)
     return str_dup(out_contents(&text));
 }
 
-/*
- * A reply may quote a secret cut off, or with some bytes escaped, so any long part of one is
- * blotted out. A shorter part would match by chance, and give itself away by doing so.
- */
-enum { SHORTEST_PART = 6, SHORTEST_SECRET = 4 };
-
-struct scrubbing {
-    struct str text;
-    char *clean;
-};
-
-static bool is_whole_word(struct str text, size_t at, size_t length)
+/* As it was typed, and as the server decoded it. */
+static void add_secret(string_list *secrets, struct str secret)
 {
-    return (!at || !isalnum((unsigned char)text.ptr[at - 1])) &&
-           (at + length == text.len || !isalnum((unsigned char)text.ptr[at + length]));
-}
-
-static void blot_out(const struct scrubbing *s, struct str secret)
-{
-    const size_t length = MIN(secret.len, SHORTEST_PART);
-    for (size_t at = 0; length && at + length <= s->text.len; at++)
-        if (str_find(secret, (struct str){s->text.ptr + at, length}) &&
-            (length >= SHORTEST_SECRET || is_whole_word(s->text, at, length)))
-            memset(s->clean + at, 'x', length);
-}
-
-/* As it was typed, as the server decoded it, and as the server may encode it again. */
-static void blot_out_each_form(const struct scrubbing *s, struct str secret)
-{
-    blot_out(s, secret);
-    for (const char *plus = "+ "; *plus; plus++) {
-        AUTO_OUT struct out plain = {0}, encoded = {0};
-        out_decoded(&plain, secret, *plus);
-        out_encoded(&encoded, out_contents(&plain), UNSAFE "!#$%&'()*+,/:;=?@[]");
-        blot_out(s, out_contents(&plain));
-        blot_out(s, out_contents(&encoded));
-    }
+    AUTO_OUT struct out plain = {0};
+    out_decoded(&plain, secret);
+    vec_push(secrets, str_dup(secret));
+    vec_push(secrets, str_dup(out_contents(&plain)));
 }
 
 static void out_base64(struct out *out, struct str bytes)
@@ -226,25 +196,25 @@ static void out_base64(struct out *out, struct str bytes)
 
 void url_scrub(const struct url *url, char *text)
 {
-    AUTO_FREE char *original = mem_strdup(text);
-    const struct scrubbing s = {str_of(original), text};
+    CLEANUP(string_list_deinit) string_list secrets = {0};
     struct str user, password;
     const bool has_password = str_cut(login_of(url), ':', &user, &password);
-    blot_out_each_form(&s, password);
-    blot_out_each_form(&s, user.len >= SHORTEST_SECRET ? user : STR(""));
+    add_secret(&secrets, password);
+    add_secret(&secrets, user.len >= SHORTEST_SECRET ? user : STR(""));
     AUTO_OUT struct out login = {0}, header = {0};
-    out_decoded(&login, login_of(url), '+');
+    out_decoded(&login, login_of(url));
     out_puts(&login, user.len && !has_password ? ":" : "");
     out_base64(&header, out_contents(&login));
-    blot_out(&s, out_contents(&header));
+    add_secret(&secrets, out_contents(&header));
     /* A value as short as the "1" of "verbose=1" is known only with its key. */
     for (struct str rest = url->query, parameter; str_next_field(&rest, '&', &parameter);) {
         const struct str secret = secret_of(parameter);
-        blot_out_each_form(
-            &s, secret.len && secret.len < SHORTEST_SECRET
+        add_secret(
+            &secrets, secret.len && secret.len < SHORTEST_SECRET
                     ? str_drop(parameter, parameter.len - MIN(parameter.len, SHORTEST_PART))
                     : secret);
     }
+    blot_out(text, &secrets);
 }
 
 int64_t url_seconds(const struct url *url)
