@@ -183,6 +183,9 @@ static struct str outermost_scope(struct str name)
     if (str_starts_with(name, ANONYMOUS))
         return ANONYMOUS;
     const size_t end = identifier_end(name, 0);
+    /* What holds a lambda, as GCC and Clang name them, is a function and no namespace. */
+    if (has_at(name, end, STR("::{lambda")) || has_at(name, end, STR("::$_")))
+        return STR("");
     if (end && has_at(name, end, STR("::")))
         return str_take(name, end);
     /* A Rust trait that is implemented for a built-in type belongs to the trait's crate. */
