@@ -443,7 +443,6 @@ dist_guides_DATA = \
 	docs/own.md \
 	docs/perf.md \
 	docs/performance.md \
-	docs/performance.md. \
 	docs/runtimes.md \
 	docs/shell.md \
 	docs/sources.md \

@@ -77,6 +77,29 @@ class Tui(Case):
         status, command = screen.finish()
         self.assertEqual(shlex.split(command), ["cprof", "-list=^g$", "p"])
 
+    def test_a_problem_with_the_source_is_whole_and_stays_in_sight(self):
+        Path("a.c").write_text("statement();\n" * 200)
+        profile = Profile().add("f(a.c:20)", 10).add("f(a.c:150)", 70).add("f(a.c:900)", 5)
+        screen = self.open(profile.add([f"ns::my_g({'far/' * 12}b.c:3)"], 1).save("p"))
+        screen.press("23", "too short", r"70ms +70ms +150")
+        screen.press("2j3", "it is$")  # the end of the advice
+        self.assertEqual(screen.finish(), (0, "cprof -list='^ns::my_g$' p"))
+
+    def test_every_warning_is_shown_in_every_round(self):
+        Path("p").write_text("main;f 3\n")
+        screen = self.open("-watch=10ms", "-hide=nope", "-ignore=nope", "p", size=(24, 200))
+        screen.press("", "hide matched no", "ignore matched no")
+        Path("draft").write_text("main;f 5\nmain;")
+        Path("draft").replace("p")
+        screen.press("", "samples 5", "cut short")
+
+    def test_an_empty_view_says_why(self):
+        self.open(Profile().save("none")).press("", "The profile has no samples")
+        self.open("-base=p", simple("p", STACKS)).press("", "Nothing differs")
+        screen = self.open("-show_from=true", "p")
+        screen.press("", "t and f change them")
+        self.assertEqual(screen.finish(), (0, "cprof -flame -show_from=true p"))
+
     def test_search_gives_the_share_of_focus_and_steps_through_matches(self):
         screen = self.open(simple("p", STACKS))
         screen.press("/(?i)LEX|drax\x7fw" + ENTER, r"matches 900ms 90.00%", r"^lex\nthis path 400ms")

@@ -33,7 +33,8 @@ static void write_option(struct out *out, const struct options *options,
     const struct str text = out_contents(&value);
     if (str_equal(text, out_contents(&usual)))
         return;
-    if (option->type == OPTION_SWITCHES || str_is(text, "true"))
+    if (option->type == OPTION_SWITCHES ||
+        (option_is_flag(option, str_of(option->name)) && str_is(text, "true")))
         out_printf(out, " -%s", option->type == OPTION_SWITCHES ? text.ptr : option->name);
     else
         write_flag(out, option->name, text.ptr);

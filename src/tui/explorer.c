@@ -20,18 +20,16 @@ static void forget_panes(struct explorer *e)
     }
 }
 
-static void say_first(struct explorer *e, const string_list *warnings)
+static void add_to_message(struct explorer *e, const string_list *warnings)
 {
-    if (warnings->len)
-        explorer_say(e, "%s", warnings->items[0]);
+    vec_for_each (text, warnings)
+        out_printf(&e->message, "%s%s", e->message.len ? ". " : "", *text);
 }
 
 void explorer_init(struct explorer *e, const struct dataset *data, struct scene *scene)
 {
-    *e = (struct explorer){data, .node = NO_INDEX};
-    say_first(e, &data->base.warnings);
-    say_first(e, &data->subject.warnings);
-    explorer_replace_scene(e, scene);
+    *e = (struct explorer){.node = NO_INDEX};
+    explorer_replace_data(e, data, scene);
 }
 
 void explorer_deinit(struct explorer *e)
@@ -97,14 +95,24 @@ void explorer_go_back(struct explorer *e)
     find_selection(e);
 }
 
-void explorer_replace_scene(struct explorer *e, struct scene *scene)
+/* Stays at the same place, as far as the new scene has it. */
+static void replace_scene(struct explorer *e, struct scene *scene)
 {
     forget_panes(e);
     scene_destroy(e->scene);
     e->scene = scene;
     find_selection(e);
     scene_search(scene, out_contents(&e->search));
-    say_first(e, &scene->warnings);
+    add_to_message(e, &scene->warnings);
+}
+
+void explorer_replace_data(struct explorer *e, const struct dataset *data, struct scene *scene)
+{
+    e->data = data;
+    out_clear(&e->message);
+    add_to_message(e, &data->subject.warnings);
+    add_to_message(e, &data->base.warnings);
+    replace_scene(e, scene);
 }
 
 /* NULL, with a message, if these options give none. */
@@ -123,7 +131,7 @@ bool explorer_change(struct explorer *e, const struct options *options)
     if (!scene)
         return false;
     options_init_copy(vec_extend(&e->undo, 1), &e->scene->options);
-    explorer_replace_scene(e, scene);
+    replace_scene(e, scene);
     return true;
 }
 
@@ -136,7 +144,7 @@ void explorer_undo(struct explorer *e)
     AUTO_OPTIONS struct options options = e->undo.items[--e->undo.len];
     struct scene *scene = try_scene(e, &options);
     if (scene)
-        explorer_replace_scene(e, scene);
+        replace_scene(e, scene);
 }
 
 void explorer_say(struct explorer *e, const char *format, ...)

@@ -73,8 +73,9 @@ void explorer_leave_trail(struct explorer *explorer);
 void explorer_open(struct explorer *explorer, enum pane_id pane);
 void explorer_go_back(struct explorer *explorer);
 
-/* Shows another scene, which it takes over, at the same place as far as that scene has it. */
-void explorer_replace_scene(struct explorer *explorer, struct scene *scene);
+/* Shows a scene of another dataset, with its warnings, at the same place. Takes over `scene`. */
+void explorer_replace_data(struct explorer *explorer, const struct dataset *data,
+                           struct scene *scene);
 /* Shows the scene for these options, in a way that can be undone; or else says why not. */
 bool explorer_change(struct explorer *explorer, const struct options *options);
 void explorer_undo(struct explorer *explorer);

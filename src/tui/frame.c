@@ -132,6 +132,16 @@ static void draw_at_bottom(struct area *area, struct pen pen, struct str text)
     put_wrapped(take_bottom(area, put_wrapped(most, pen, text, true)), pen, text, false);
 }
 
+static const char *why_empty(const struct explorer *e)
+{
+    if (!e->data->profile.samples.len)
+        return e->data->base.runs.len ? "Nothing differs from the base."
+                                      : "The profile has no samples.";
+    return e->undo.len
+               ? "No samples are left by this sample type and these filters; u undoes a change."
+               : "No samples are left by this sample type and these filters; t and f change them.";
+}
+
 void explorer_draw(struct explorer *e)
 {
     struct area area = screen_area();
@@ -162,9 +172,6 @@ void explorer_draw(struct explorer *e)
     if (e->scene->has_samples)
         pane->draw(e, state, area);
     else
-        put_wrapped(
-            area, MUTED_PEN,
-            STR("No samples are left by this sample type and these filters; u undoes a change."),
-            false);
+        put_wrapped(area, MUTED_PEN, str_of(why_empty(e)), false);
     screen_show();
 }

@@ -7,11 +7,12 @@
 #include "util/re2.h"
 #include "util/task.h"
 
-enum row_kind { ROW_FILE, ROW_PROBLEM, ROW_LINE };
+enum row_kind { ROW_FILE, ROW_LINE };
 
 struct source_row {
     enum row_kind kind;
     const struct routine *routine;
+    const char *problem; /* with its file, or NULL */
     int64_t number;
     struct str text;
     struct cost cost;
@@ -61,12 +62,10 @@ static void add_routine(struct source *s, const struct routine *routine)
     const char *problem = !routine->file.len   ? "The profile does not say which file this is in."
                           : walk.file->problem ? walk.file->advice
                                                : walk.doubt;
-    vec_push(&s->rows, (struct source_row){ROW_FILE, routine, .text = routine->file});
-    if (problem)
-        vec_push(&s->rows, (struct source_row){ROW_PROBLEM, routine, .text = str_of(problem)});
+    vec_push(&s->rows, (struct source_row){ROW_FILE, routine, problem, .text = routine->file});
     while (source_walk_next(&walk))
-        vec_push(&s->rows,
-                 (struct source_row){ROW_LINE, routine, walk.number, walk.text, walk.cost});
+        vec_push(&s->rows, (struct source_row){ROW_LINE, routine, problem, walk.number, walk.text,
+                                               walk.cost});
     weight_add_clamped(&s->cost.flat, routine->cost.flat);
     weight_add_clamped(&s->cost.cum, routine->cost.cum);
 }
@@ -148,6 +147,13 @@ static struct pen put_flat_and_cum(struct line_pen *line, const struct report *r
 
 static void draw_lines(struct source *s, struct area area)
 {
+    /* It stays in sight, however far down the function the selected line is. */
+    const char *problem = s->rows.items[s->lines.cursor].problem;
+    if (problem) {
+        struct area most = area;
+        most.height /= 3;
+        take_top(&area, put_wrapped(most, WARNING_PEN, str_of(problem), false));
+    }
     struct line_pen heading = line_of(take_top(&area, 1), 0);
     put_text(&heading, MUTED_PEN, STR("     flat       cum  line"));
     const int count = list_place(&s->lines, area);
@@ -156,10 +162,8 @@ static void draw_lines(struct source *s, struct area area)
         const struct source_row *row = &s->rows.items[index];
         const bool selected = index == s->lines.cursor;
         struct line_pen line = line_of(area, i);
-        if (row->kind != ROW_LINE) {
-            const struct pen pen = row->kind == ROW_FILE ? BOLD_PEN : WARNING_PEN;
-            (row->kind == ROW_FILE ? put_name : put_text)(&line, selected ? SELECTED_PEN : pen,
-                                                          row->text);
+        if (row->kind == ROW_FILE) {
+            put_name(&line, selected ? SELECTED_PEN : BOLD_PEN, row->text);
             continue;
         }
         struct pen pen = put_flat_and_cum(&line, &s->report, &row->cost, selected && !s->in_code);

@@ -66,10 +66,8 @@ static void follow_feed(struct explorer *e, struct feed *feed)
         explorer_say(e, "round %jd: %s", (intmax_t)round->number, round->error.message);
         return;
     }
-    out_clear(&e->message);
-    e->data = &round->data;
     e->round = round->number;
-    explorer_replace_scene(e, scene);
+    explorer_replace_data(e, &round->data, scene);
     struct round *previous = feed->shown;
     feed->shown = round;
     round = previous;
@@ -138,12 +136,7 @@ static bool await_first_round(struct feed *feed, struct error *err)
 bool tui_watch(struct load_plan plan, const struct options *options, struct error *err)
 {
     plan.needs &= ~(unsigned)NEED_ROUNDS;
-    /* The watch's thread goes on under this task, which must not write over the screen. */
-    struct task loading = {.show = show_nothing};
-    CLEANUP(feed_deinit) struct feed feed = {0};
-    task_enter(&loading);
-    feed.watch = watch_start(plan, err);
-    task_leave(&loading);
+    CLEANUP(feed_deinit) struct feed feed = {.watch = watch_start(plan, err)};
     if (!feed.watch)
         return false;
     progress_show("Loading the first round");

@@ -33,8 +33,8 @@ static bool take_escape(struct str *text, char *byte)
         *byte = (char)code;
     } else if (scan(&rest, "&#x%x;", &hex)) {
         *byte = (char)hex;
-    } else if ((str_consume(&rest, STR("%")) || str_consume(&rest, STR("\\u00"))) && rest.len >= 2 &&
-               hex_digit(rest.ptr[0]) >= 0 && hex_digit(rest.ptr[1]) >= 0) {
+    } else if ((str_consume(&rest, STR("%")) || str_consume(&rest, STR("\\u00"))) &&
+               rest.len >= 2 && hex_digit(rest.ptr[0]) >= 0 && hex_digit(rest.ptr[1]) >= 0) {
         *byte = (char)(hex_digit(rest.ptr[0]) * 16 + hex_digit(rest.ptr[1]));
         rest = str_drop(rest, 2);
     } else if (text->len > 1 && *text->ptr == '\\' && ispunct((unsigned char)text->ptr[1])) {

@@ -59,8 +59,16 @@ static struct str quote_character(struct str text, struct out *out)
 
 void re2_quote(struct str text, struct out *out)
 {
-    while (text.len)
-        text = quote_character(text, out);
+    while (text.len) {
+        /* People read some of these patterns, so what is common in names goes without a backslash.
+         */
+        if (*text.ptr && strchr("_:/<>,-", *text.ptr)) {
+            out_char(out, *text.ptr);
+            text = str_drop(text, 1);
+        } else {
+            text = quote_character(text, out);
+        }
+    }
 }
 
 static void begin_operand(struct translator *t, enum operand operand)

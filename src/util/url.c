@@ -209,10 +209,10 @@ void url_scrub(const struct url *url, char *text)
     /* A value as short as the "1" of "verbose=1" is known only with its key. */
     for (struct str rest = url->query, parameter; str_next_field(&rest, '&', &parameter);) {
         const struct str secret = secret_of(parameter);
-        add_secret(
-            &secrets, secret.len && secret.len < SHORTEST_SECRET
-                    ? str_drop(parameter, parameter.len - MIN(parameter.len, SHORTEST_PART))
-                    : secret);
+        add_secret(&secrets,
+                   secret.len && secret.len < SHORTEST_SECRET
+                       ? str_drop(parameter, parameter.len - MIN(parameter.len, SHORTEST_PART))
+                       : secret);
     }
     blot_out(text, &secrets);
 }
