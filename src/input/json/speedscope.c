@@ -182,7 +182,6 @@ bool speedscope_member(struct speedscope *file, struct json *json, struct str ke
     if (str_is(key, "profiles")) {
         for (size_t i = 0; json_element(json, i); i++)
             read_thread(file, json, tree);
-        file->has_profiles = true;
         return true;
     }
     if (!str_is(key, "shared"))

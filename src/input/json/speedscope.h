@@ -13,7 +13,7 @@ struct speedscope {
      */
     index_vec branches;
     VEC(double) weights;
-    bool has_frames, has_profiles;
+    bool has_frames;
 };
 
 void speedscope_deinit(struct speedscope *file);
