@@ -279,7 +279,8 @@ libcprof_a_SOURCES += \
 	src/page/code.c src/page/code.h \
 	src/page/data.c src/page/data.h \
 	src/page/html.c \
-	src/page/page.h
+	src/page/page.h \
+	src/page/timeline.c src/page/timeline.h
 
 libcprof_a_SOURCES += \
 	src/command/command.c src/command/command.h \
@@ -310,6 +311,7 @@ libcprof_a_SOURCES += \
 	src/shell/syntax.c src/shell/syntax.h
 
 libcprof_a_SOURCES += \
+	src/web/feed.c src/web/feed.h \
 	src/web/listener.c src/web/listener.h \
 	src/web/parameters.c \
 	src/web/server.h \
@@ -404,7 +406,7 @@ flamegraph_scripts = $(name_scripts) $(flame)/flamegraph.js
 page_scripts = $(name_scripts) $(page)/dom.js $(page)/state.js $(page)/values.js $(page)/tree.js \
 	$(page)/backend.js $(page)/search.js $(page)/canvas.js $(page)/flame.js $(page)/panel.js \
 	$(page)/tables.js $(page)/compare.js $(page)/code.js $(page)/graph.js $(page)/toolbar.js \
-	$(page)/main.js
+	$(page)/timeline.js $(page)/live.js $(page)/series.js $(page)/main.js
 page_styles = $(page)/frame.css $(page)/views.css
 assets = assets/page_script.inc assets/page_style.inc assets/page_body.inc \
 	assets/flamegraph_script.inc assets/flamegraph_style.inc
@@ -567,7 +569,7 @@ node_tools = tests/browser/node_modules/.bin
 page_files = 'src/**/*.{js,ts,css}' 'tests/browser/*.js'
 EXTRA_DIST += $(browser)/package.json $(browser)/package-lock.json $(browser)/tsconfig.json \
 	$(browser)/eslint.config.js $(browser)/support.js $(browser)/page.test.js \
-	$(browser)/svg.test.js $(browser)/truth.test.js $(browser)/profiles.py
+	$(browser)/svg.test.js $(browser)/answers.test.js $(browser)/truth.test.js $(browser)/profiles.py
 
 $(browser)/node_modules/.package-lock.json: $(browser)/package-lock.json
 	cd $(browser) && npm ci --ignore-scripts --no-audit --no-fund

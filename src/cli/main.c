@@ -84,6 +84,8 @@ static bool run(const struct arguments *args, enum exit_status *status, struct e
         return repeat_report(args, plan, status, err);
     if (args->options.tui && args->options.load.watch)
         return tui_watch(plan, &args->options, err);
+    if (args->options.http && args->options.load.watch)
+        return web_watch(plan, &args->options, err);
     if (!dataset_load(&data, plan, err))
         return false;
     if (args->report)

@@ -259,3 +259,23 @@ struct round *watch_take(struct watch *watch)
     send_byte(watch->wake[1]);
     return round;
 }
+
+struct round *watch_await_first(struct watch *watch, struct error *err)
+{
+    struct round *round = NULL;
+    progress_show("Loading the first round");
+    for (bool is_last = false; !is_last && task_await_input(watch_descriptor(watch), err);) {
+        round = watch_take(watch);
+        if (!round)
+            continue;
+        if (round->ok)
+            break;
+        is_last = round->is_last;
+        *err = round->error;
+        if (!is_last)
+            tell("round %jd: %s", (intmax_t)round->number, err->message);
+        round_destroy(&round);
+    }
+    progress_clear();
+    return round;
+}

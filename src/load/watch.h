@@ -47,3 +47,5 @@ void watch_stop(struct watch **watch);
 int watch_descriptor(const struct watch *watch);
 /* The round that waits, or NULL. The next one does not begin before this one has been taken. */
 struct round *watch_take(struct watch *watch);
+/* Waits for the first round that loads, and tells of those that fail. NULL if none will. */
+struct round *watch_await_first(struct watch *watch, struct error *err);

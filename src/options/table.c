@@ -147,7 +147,7 @@ const struct option option_table[] = {
            .url = "intel"),
 
     OPTION(fail_if, LIST, COMPARE, "RULE", "Exit with 1 on a real regression: 'flat>10%'",
-           .means = MEANS_RULE),
+           .url = "rule", .means = MEANS_RULE),
     LOAD(normalize, BOOL, COMPARE, NULL, "Scale the profile to the base's total first"),
     OPTION(per_second, BOOL, COMPARE, NULL, "Compare rates instead of totals", .url = "persec"),
     OPTION(work, CHOICE, COMPARE, "HOW", "Whether every run did the same amount of work",

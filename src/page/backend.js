@@ -14,9 +14,16 @@ async function request(url, how) {
     location.reload();
     return new Promise(() => {});
   }
+  // The server keeps only one earlier round, which another page may have taken.
+  const round = Number(response.headers.get("Cprof-Round"));
+  if (live && round > live.round) turnTo(round);
   if (!response.ok) throw new Error((await response.text()).trim());
   return response;
 }
+
+/** @param {string} path @param {Record<string, string>} extra */
+const urlFor = (path, extra = {}) =>
+  `${siteRoot}${path}?${optionQuery({ ...extra, round: live ? String(live.round) : "" })}`;
 
 /** Reloads the page if another cprof has taken over the port. */
 const checkInstance = () => stored || request(siteRoot, { method: "HEAD" }).catch(() => {});
@@ -28,7 +35,7 @@ const checkInstance = () => stored || request(siteRoot, { method: "HEAD" }).catc
  * @returns {Promise<T>}
  */
 function ask(name, extra, read) {
-  const url = `${siteRoot}api/${name}?${optionQuery(extra)}`;
+  const url = urlFor(`api/${name}`, extra);
   const answer = answers.get(url) ?? request(url).then(async (reply) => read(await reply.text()));
   answers.delete(url);
   answers.set(url, answer);

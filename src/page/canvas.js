@@ -72,8 +72,14 @@ class FlameCanvas {
     this.rows = [];
     for (const frame of frames) (this.rows[frame.row] ??= []).push(frame);
     this.sheet.style.height = `${this.rows.length * ROW_HEIGHT}px`;
-    this.current = undefined;
-    this.tip.hidden = true;
+    // The pointer stays at its place, and the keyboard's cursor on its path.
+    const { current: before, pointer } = this;
+    const isSame = (/** @type {Frame} */ { branch }) =>
+      before && zoomTo(branch) === zoomTo(before.branch);
+    this.point(
+      pointer ? this.frameAt(pointer) : this.rows[before?.row ?? -1]?.find(isSame),
+      pointer,
+    );
     this.draw();
   }
 

@@ -1,8 +1,5 @@
 // The Compare view: old against new, and what is beyond noise.
 
-/** @param {Scale} scale @param {number} value */
-const growth = (scale, value) => `${value > 0 ? "+" : ""}${amount(scale, value)}`;
-
 /** @param {Change} change */
 const relativeChange = ({ percent: size }) =>
   size === null ? "new" : `${size > 0 ? "+" : ""}${percent(size / 100)}`;
@@ -18,7 +15,9 @@ const comparedScale = (scale, { per_second }) => ({ ...scale, per: per_second ? 
 async function asCompared(calls) {
   const { scale, comparison } = await backend.comparison();
   if (!calls.sides)
-    return comparison.per_second || comparison.old.runs + comparison.new.runs > 2 ? null : calls;
+    return comparison.per_second || comparison.work || comparison.old.runs + comparison.new.runs > 2
+      ? null
+      : calls;
   const [oldSum, newSum] = calls.sides;
   const [oldFactor, newFactor] = [
     oldSum && comparison.total.old / oldSum,
@@ -53,49 +52,95 @@ function comparisonSummary(scale, { total, noise, ...comparison }) {
     sampling: "from the number of samples",
     exact: "as none: the counts are exact",
   };
-  /** @param {string} caption @param {string} value @param {string} note */
-  const card = (caption, value, note, tone = "") =>
-    make(
-      "div",
-      "figure card",
-      make("span", "caption", caption),
-      make("b", tone, value),
-      make("span", "muted", note),
-    );
-  /** @param {string} text @param {string} key */
-  const toggle = (text, key) => !stored && checkbox(text, key);
   const verdict = total.beyond_noise || !total.difference ? "" : ", within noise";
+  const change = relativeChange(total) + verdict;
+  return summaryBar(
+    [
+      card("Old", amount(scale, total.old), counted(comparison.old.runs, "run")),
+      card("New", amount(scale, total.new), counted(comparison.new.runs, "run")),
+      card("Difference", growth(scale, total.difference), change, total.verdict),
+    ],
+    [
+      `Rows show ${comparison.measure === "cum" ? "total" : "self"} cost. Noise is judged ${methods[noise]}.`,
+      comparison.work !== null &&
+        `The new side did about ${comparison.work.toFixed(2)} times the work; values are for the old side's.`,
+      comparison.durations_differ &&
+        make("span", "warning", "The durations differ, so rates may be fairer."),
+    ],
+    stored
+      ? []
+      : [
+          checkbox("With callees", "sort", "cum", "flat"),
+          checkbox("Per second", "persec"),
+          checkbox("Show noise", "noise"),
+          ruleInput(),
+        ],
+  );
+}
+
+/** Where a row's growth came from, and the program's own line that it came through. @param {Scale} scale @param {ComparedRow} row */
+function originsOf(scale, { name, verdict, caller, moved_from: source, own }) {
+  const blamed = own && own.function !== name && verdict !== "moved" && own;
+  return present([
+    source
+      ? `${amount(scale, source.difference)} moved from ${source.name}`
+      : caller && caller.name !== own?.function && `via ${caller.name}`,
+    blamed && `through ${present([blamed.function, placeText(blamed)]).join(" ")}`,
+  ]).join(", ");
+}
+
+/** @param {RuleOutcome} outcome */
+function ruleLine({ rule, verdict, doubt, undetectable, rows, unsure_rows }) {
+  const MOST_NAMES = 5;
+  const doubts = {
+    caller: "The growth is on a new path, and may only have moved there. Record more runs.",
+    machine: "Everything slowed alike, as on a busy machine. Record several runs a side.",
+    work: "The sides did different amounts of work, so the total cannot be judged.",
+  };
+  const culprits = verdict === "failed" ? rows : unsure_rows;
+  const rest = settings("rule").filter((other) => other !== rule);
   return make(
     "div",
-    "summary",
-    card("Old", amount(scale, total.old), counted(comparison.old.runs, "run")),
-    card("New", amount(scale, total.new), counted(comparison.new.runs, "run")),
-    card(
-      "Difference",
-      growth(scale, total.difference),
-      relativeChange(total) + verdict,
-      total.verdict,
-    ),
-    make(
-      "div",
-      "notes",
-      make(
-        "span",
-        "muted",
-        `Rows show ${comparison.measure === "cum" ? "total" : "self"} cost. Noise is judged ${methods[noise]}.`,
+    "rule",
+    make("b", `verdict ${verdict}`, verdict),
+    make("span", "name", rule),
+    !stored &&
+      Object.assign(
+        button("×", () => go({ rule: rest })),
+        { ariaLabel: `Remove ${rule}` },
       ),
-      comparison.durations_differ &&
-        !comparison.per_second &&
-        make("span", "warning", "The durations differ, so rates may be fairer."),
-      make(
-        "div",
-        "toggles",
-        !stored && checkbox("With callees", "sort", "cum", "flat"),
-        toggle("Per second", "persec"),
-        toggle("Show noise", "noise"),
-      ),
-    ),
+    doubt && make("span", "muted", doubts[doubt]),
+    verdict === "passed" &&
+      undetectable > 0 &&
+      make("span", "muted", `Too few samples to see the limit in ${counted(undetectable, "row")}.`),
+    ...culprits
+      .slice(0, MOST_NAMES)
+      .map(({ name }) => name && make("span", "name", link({ fn: name }, name))),
+    culprits.length > MOST_NAMES &&
+      make("span", "muted", `and ${culprits.length - MOST_NAMES} more`),
   );
+}
+
+/** A rule is tried before it goes into the URL, so that a mistake does not take the view away. */
+function ruleInput() {
+  const input = make("input", {
+    id: "rule",
+    className: "control name",
+    placeholder: "Try a rule: flat>10%",
+    ariaLabel: "A rule, as -fail_if takes it",
+    oninput: () => input.setCustomValidity(""),
+  });
+  input.onkeydown = async ({ key }) => {
+    if (key !== "Enter" || !input.value) return;
+    try {
+      await askJson("compare", { rule: input.value });
+      go({ rule: [...settings("rule"), input.value] });
+    } catch (error) {
+      input.setCustomValidity(errorText(error));
+      input.reportValidity();
+    }
+  };
+  return input;
 }
 
 /** @param {Scale} scale @param {ComparedRow[]} rows @returns {Column<ComparedRow>[]} */
@@ -135,12 +180,16 @@ function comparisonColumns(scale, rows) {
       title: "Name",
       key: "name",
       by: (row) => row.name,
-      cells: ({ name, caller, verdict }) => [
+      cells: (row) => [
         nameCell(
-          name,
+          row.name,
           null,
-          verdict === "noise" && make("span", "badge", "noise"),
-          caller && make("span", "name muted via", `via ${caller.name}`),
+          ["noise", "moved"].includes(row.verdict) && make("span", "badge", row.verdict),
+          make(
+            "span",
+            { className: "name muted via", title: originsOf(scale, row) },
+            originsOf(scale, row),
+          ),
         ),
       ],
     },
@@ -172,5 +221,9 @@ async function loadComparison() {
           : message(`Nothing ${found ? "that matches the search " : ""}changed beyond noise`),
       ];
   const summary = comparisonSummary(shownScale, comparison);
-  return () => showContent(scale, make("div", "", summary, ...body, omissions(comparison)));
+  return () =>
+    showContent(
+      scale,
+      make("div", "", summary, ...comparison.rules.map(ruleLine), ...body, omissions(comparison)),
+    );
 }

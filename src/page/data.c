@@ -36,7 +36,10 @@ static void write_controls(struct json *json)
         json_string(json, "name", str_of(option->name));
         json_string(json, "value", str_of(option->value));
         json_string(json, "help", str_of(option->help));
-        json_bool(json, "repeats", option->type == OPTION_LIST);
+        json_string(json, "combines",
+                    option->type == OPTION_LIST         ? STR("repeat")
+                    : option->means == MEANS_LABEL_KEYS ? STR("commas")
+                                                        : STR("replace"));
         json_bool(json, "isSwitch", option->may_stand_alone);
         json_bool(json, "isPattern", option->means != MEANS_ROW);
         json_close(json, '}');
@@ -98,6 +101,7 @@ void page_write_about(struct json *json, const struct dataset *data, const struc
     /* That of a difference is the sum of both sides', which says nothing. */
     const bool timed = p->duration_nanos && !data->base.runs.len;
     json_string(json, "duration", timed ? quantity_str(&duration) : STR(""));
+    json_bool(json, "isTimed", p->events.len);
     json_open(json, "sampleTypes", '[');
     vec_for_each (column, &p->columns)
         json_string(json, NULL, profile_string(p, column->type));

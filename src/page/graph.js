@@ -22,6 +22,8 @@ class GraphView {
   /** Where that is on the sheet, in pixels. */
   place = { x: 0, y: 0, zoom: 1 };
   source = "";
+  /** The options that it was drawn for. Under a watch it changes while they do not. */
+  drawnFor = "";
   dragged = 0;
   /** @type {Found | null} */
   found = null;
@@ -174,7 +176,10 @@ class GraphView {
       box.classList.toggle("chosen", name === setting("fn"));
     }
     showContent(scale, this.element);
-    if (isNew) this.reset();
+    const isReshaped = isNew && (!live || this.drawnFor !== `?${optionQuery()}`);
+    this.drawnFor = `?${optionQuery()}`;
+    this.pan(0, 0);
+    if (isReshaped) this.reset();
     else this.reveal(this.sheet.querySelector(".chosen"));
     if (!searched) return;
     const rank = (/** @type {Element} */ box) => Number(box.id.replace("node", ""));

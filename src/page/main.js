@@ -31,6 +31,22 @@ const allViews = [
   { id: "source", title: "Source", load: () => loadCode("source"), available: !stored },
   { id: "disasm", title: "Disassembly", load: () => loadCode("disasm"), available: !stored },
   { id: "tags", title: "Tags", load: loadTags, available: !stored },
+  {
+    id: "trend",
+    title: "Trend",
+    load: loadTrend,
+    step: stepRows,
+    hasPanel: true,
+    available: !stored && (about.sources.length > 1 || about.isTimed || live !== undefined),
+  },
+  {
+    id: "breakdown",
+    title: "Breakdown",
+    load: loadBreakdown,
+    step: stepRows,
+    hasPanel: true,
+    available: !stored,
+  },
 ];
 const views = allViews.filter((view) => view.available);
 
@@ -53,7 +69,9 @@ const noSamples = () =>
 /** Returns whether this is the first time that it is shown. @param {Scale | null} scale @param {HTMLElement} content */
 function showContent(scale, content) {
   const main = part("view");
-  const subject = currentView().hasPanel ? { by: setting("by"), q: setting("q") } : subjectQuery();
+  const subject = currentView().hasPanel
+    ? { by: setting("by"), q: setting("q"), key: setting("key") }
+    : subjectQuery();
   scrolls.set(scrolledFor, main.scrollTop);
   scrolledFor = `${state.view}?${optionQuery(subject)}`;
   showToolbar(scale);
@@ -105,7 +123,7 @@ async function showParts() {
   const rendering = ++renderings;
   document.body.ariaBusy = "true";
   // The view comes first, and does not share the server's cores with the panel.
-  for (const load of [currentView().load, loadMatches, loadPanel]) {
+  for (const load of [currentView().load, loadMatches, () => timelineView.load(), loadPanel]) {
     const show = await load().catch(loadFailure);
     if (rendering !== renderings) return;
     keepingFocus(show);
@@ -119,6 +137,7 @@ function render() {
   keepingFocus(() => {
     showHeader();
     openPanel();
+    timelineView.open();
   });
   checkInstance();
   rendered = showParts();
@@ -169,6 +188,7 @@ function onKey(event) {
     n: () => stepThroughMatches(1),
     N: () => stepThroughMatches(-1),
     i: () => document.getElementById("option-inverted")?.click(),
+    p: () => part("live").click(),
     t: switchTheme,
   };
   const action = view ? () => go(changesFor(view)) : actions[event.key];
@@ -178,13 +198,9 @@ function onKey(event) {
 }
 
 function start() {
-  const base =
-    about.bases.length > 0 &&
-    `against ${about.bases.length > 1 ? counted(about.bases.length, "run") : about.bases[0].replace(/.*\//, "")}`;
-  const runs = about.sources.length > 1 && counted(about.sources.length, "profile");
-  fill(part("title"), about.title);
-  fill(part("facts"), [runs, base, about.time, about.duration].filter(Boolean).join(" · "));
-  part("title").title = about.sources.slice(0, 20).join("\n");
+  showFacts();
+  showLive();
+  part("live").onclick = togglePause;
   part("theme").onclick = switchTheme;
   part("help").onclick = showKeys;
   part("keys-close").onclick = () => /** @type {HTMLDialogElement} */ (part("keys")).close();
@@ -201,6 +217,7 @@ function start() {
     render();
   });
   render();
+  followRounds();
 }
 
 start();

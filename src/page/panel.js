@@ -101,7 +101,13 @@ async function panelContents(label) {
   const partial = calls.pruned && note("There was no room for the smallest calls.");
   if (!calls.rows.length)
     return [subjectSection(label), partial || note("No samples that are left pass through it.")];
-  return [...calls.rows.flatMap((row) => neighbourhood(calls.scale, row, actions)), partial];
+  const isSeries = ["trend", "breakdown"].includes(state.view);
+  return [
+    ...calls.rows.flatMap((row) => neighbourhood(calls.scale, row, actions)),
+    partial,
+    isSeries &&
+      note(live ? "These are of the latest round." : "These are of all the samples together."),
+  ];
 }
 
 async function loadPanel() {

@@ -1,9 +1,10 @@
 // The page's state, all of which is in its URL: in the path and query if it is served, and in the
 // fragment if it is a file. Besides the options there are `p` (a pattern for the functions that a
-// view is about), `z` (the zoom), `fn` (the selected function) and `q` (the search).
+// view is about), `z` (the zoom), `fn` (the selected function), `q` (the search), `by` (a table's
+// order) and `key` (what Breakdown goes by).
 
-/** @type {{about: About, instance?: string, stored?: Stored[], texts: string[]}} */
-const { about, instance, stored, texts } = JSON.parse(String(part("data").textContent));
+/** @type {{about: About, instance?: string, live?: Live, stored?: Stored[], texts: string[]}} */
+const { about, instance, live, stored, texts } = JSON.parse(String(part("data").textContent));
 
 /** Relative to the page, so that it works behind a proxy that adds a prefix. */
 const siteRoot = location.pathname.replace(/\/ui(\/\w*)?$|\/\w*$/, "/ui/");

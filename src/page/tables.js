@@ -9,7 +9,7 @@ const leftOut = (shown, count) =>
 
 /**
  * @template Row
- * @typedef {{title: string, key: string, by(row: Row): number | string, cells(row: Row): HTMLElement[]}} Column
+ * @typedef {{title: Child, key: string, by(row: Row): number | string, cells(row: Row): HTMLElement[]}} Column
  */
 
 /**
@@ -79,6 +79,38 @@ const nameCell = (fn, before, ...after) =>
     "td",
     { className: "label", title: fn },
     make("div", "", before, clippedName(link({ fn }, fn)), ...after),
+  );
+
+/** @type {Column<{name: string}>} */
+const nameColumn = {
+  title: "Name",
+  key: "name",
+  by: ({ name }) => name,
+  cells: ({ name }) => [nameCell(name, null)],
+};
+
+/** @param {string} caption @param {string} value @param {string} note */
+const card = (caption, value, note, tone = "") =>
+  make(
+    "div",
+    "figure card",
+    make("span", "caption", caption),
+    make("b", tone, value),
+    make("span", "muted", note),
+  );
+
+/** What heads a table. @param {Child[]} cards @param {Child[]} notes a line each @param {Child[]} controls */
+const summaryBar = (cards, notes, controls) =>
+  make(
+    "div",
+    "summary",
+    ...cards,
+    make(
+      "div",
+      "notes muted",
+      ...present(notes).map((note) => make("div", "", note)),
+      make("div", "toggles", ...controls),
+    ),
   );
 
 /** @param {number} share @param {string} tone */

@@ -61,7 +61,11 @@ function totalText(scale) {
   return [
     make("b", "", amount(scale, kept)),
     kept !== whole && ` of ${amount(scale, whole)}`,
-    diff === "sides" ? " in the base" : kept === whole && " in all",
+    diff === "sides"
+      ? " in the base"
+      : setting("time")
+        ? " in this stretch"
+        : kept === whole && " in all",
   ];
 }
 
@@ -87,7 +91,7 @@ function showToolbar(scale) {
   if (scale) showLegend(scale);
   fill(part("total"), ...(scale ? totalText(scale) : []));
   for (const anchor of part("downloads").querySelectorAll("a"))
-    anchor.href = `${siteRoot}${anchor.dataset.path}?${optionQuery()}`;
+    anchor.href = urlFor(String(anchor.dataset.path));
 }
 
 /** A plain link would replace the page with the server's refusal. @param {string} url */
@@ -118,7 +122,7 @@ async function download(url) {
 
 function setUpFilterForm() {
   const [kind, text] = [control("filter-kind"), control("filter-text")];
-  const filters = Object.entries(about.filters);
+  const filters = Object.entries(about.filters).filter(([key]) => key !== "time" || about.isTimed);
   fill(kind, ...filters.map(([value, { name }]) => make("option", { value }, name)));
   function explain() {
     fill(part("filter-help"), about.filters[kind.value].help);
@@ -129,9 +133,9 @@ function setUpFilterForm() {
   part("filter").ontoggle = () => part("filter").hasAttribute("open") && text.focus();
   part("filter-form").onsubmit = (event) => {
     event.preventDefault();
-    const { repeats, isSwitch } = about.filters[kind.value];
-    const values = [...(isSwitch ? [] : settings(kind.value)), text.value];
-    go({ [kind.value]: repeats ? values : values.join(","), z: null });
+    const { combines } = about.filters[kind.value];
+    const values = [...(combines === "replace" ? [] : settings(kind.value)), text.value];
+    go({ [kind.value]: combines === "commas" ? values.join(",") : values, z: null });
     text.value = "";
     text.blur();
     closeMenus();

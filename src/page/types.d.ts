@@ -6,21 +6,32 @@ interface About {
   bases: string[];
   time: string;
   duration: string;
+  /** It is known when each sample was taken. */
+  isTimed: boolean;
   sampleTypes: string[];
   /** The command line's options, by their names in URLs. */
   defaults: Record<string, string[]>;
-  /** Also by their names in URLs. One that does not repeat takes a list with commas. */
+  /** Also by their names in URLs. */
   filters: Record<string, Filter>;
   searchRule: string;
   granularities: string[];
   colors: { same: number; grew: number; shrank: number; stripe: number; match: number };
 }
 
+/** How a watch is going. */
+interface Live {
+  round: number;
+  goesOn: boolean;
+  /** Why a later round is not shown. */
+  problem: string;
+}
+
 interface Filter {
   name: string;
   value: string;
   help: string;
-  repeats: boolean;
+  /** What a further value does. */
+  combines: "repeat" | "commas" | "replace";
   /** It can be simply on. */
   isSwitch: boolean;
   isPattern: boolean;
@@ -126,25 +137,55 @@ interface TopTable {
   isPartial?: boolean;
 }
 
+/** Times are in nanoseconds. `from` and `to` are those of -time. */
+interface Timeline {
+  scale: Scale;
+  step: number;
+  from: number;
+  to: number;
+  bars: number[];
+}
+
 interface Change {
   old: number;
   new: number;
   difference: number;
   percent: number | null;
   beyond_noise: boolean;
-  verdict: "grew" | "shrank" | "noise" | "same";
+  verdict: "grew" | "shrank" | "noise" | "same" | "moved";
 }
 
 interface ComparedRow extends Change {
   name: string;
   status: "both" | "new" | "gone";
   caller: { name: string } | null;
+  moved_from?: { name: string; difference: number };
+  own?: CodePlace;
+}
+
+interface CodePlace {
+  function: string;
+  file?: string;
+  line?: number;
+}
+
+interface RuleOutcome {
+  rule: string;
+  verdict: "passed" | "failed" | "unsure";
+  doubt: "caller" | "machine" | "work" | null;
+  undetectable: number;
+  /** A name is null for the total. */
+  rows: { name: string | null }[];
+  unsure_rows: { name: string | null }[];
 }
 
 interface Comparison {
   measure: string;
   per_second: boolean;
   durations_differ: boolean;
+  /** How many times as much work the new side did, if values are for the old side's. */
+  work: number | null;
+  rules: RuleOutcome[];
   noise: "runs" | "sampling" | "exact";
   old: { runs: number };
   new: { runs: number };
@@ -194,6 +235,42 @@ interface Neighbourhoods extends Pick<PackedCalls, "count" | "pruned" | "sides">
   rows: Neighbourhood[];
   /** The function that the only row is a part of. */
   functionName?: string;
+}
+
+type Named<Row> = Row & { name: string };
+
+interface TrendRow {
+  values: number[];
+  rates?: number[];
+  rate: number;
+  verdict: string;
+}
+
+interface Trend {
+  basis: "value" | "per_second" | "increase";
+  sliced: boolean;
+  timed: boolean;
+  points: { name: string; time_nanos: number; duration_nanos: number }[];
+  total: TrendRow;
+  rows: Named<TrendRow>[];
+  omitted: number;
+}
+
+interface BreakdownRow {
+  name: string;
+  values: number[];
+}
+
+interface Breakdown {
+  key: string;
+  groups: {
+    name: string;
+    total: number;
+    count: number;
+    outlier: { name: string; percent: number; usual_percent: number } | null;
+  }[];
+  rows: BreakdownRow[];
+  omitted: number;
 }
 
 interface Tags {

@@ -16,6 +16,9 @@ const plusSign = (scale, value) => (scale.diff !== "none" && value > 0 ? "+" : "
 /** The same, but signed in a diff. @param {Scale} scale @param {number} value */
 const signedAmount = (scale, value) => plusSign(scale, value) + amount(scale, value);
 
+/** Always signed, unless it rounds to nothing. @param {Scale} scale @param {number} value */
+const growth = (scale, value) => amount(scale, value).replace(/^(?=\d)(?!0$)/, "+");
+
 /** @param {number} fraction */
 function percent(fraction) {
   const size = Math.abs(fraction) * 100;
@@ -69,3 +72,7 @@ const inOrder = (a, b) => Number(a > b) - Number(a < b);
 /** @param {number} count @param {string} noun */
 const counted = (count, noun) =>
   `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** "main.go:12", or as much of it as is known. @param {Omit<CodePlace, "function">} place */
+const placeText = ({ file, line }) =>
+  file && `${file.replace(/.*\//, "")}${line ? `:${line}` : ""}`;

@@ -51,6 +51,8 @@ bool parameters_add(struct parameters *parameters, struct str key, struct str va
     AUTO_FREE char *text = str_dup(value);
     if (str_is(key, "z"))
         return set_zoom(&parameters->zoom, text, err);
+    if (str_is(key, "round"))
+        return str_to_int(value, &parameters->round) || fail(err, "round: this is not a number");
     if (str_is(key, "p") || str_is(key, "q")) {
         char **field = str_is(key, "p") ? &parameters->pattern : &parameters->search;
         free(*field);

@@ -77,7 +77,7 @@ static void answer_query(struct server *server, struct MHD_Connection *connectio
                          struct response *response)
 {
     AUTO_PARAMETERS struct parameters parameters;
-    parameters_init(&parameters, server->site.options);
+    parameters_init(&parameters, server->site.feed->options);
     struct parsing parsing = {&parameters, .ok = true};
     mhd.MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, take_parameter, &parsing);
     if (!parsing.ok) {
@@ -127,6 +127,7 @@ static enum MHD_Result send_response(const struct site *site, struct MHD_Connect
                                         response->policy ? response->policy : "default-src 'none'");
     AUTO_FREE char *disposition =
         response->file_name ? mem_printf("attachment; filename=%s", response->file_name) : NULL;
+    AUTO_FREE char *round = response->round ? mem_printf("%jd", (intmax_t)response->round) : NULL;
     const char *const headers[][2] = {
         {"Content-Type", response->type},
         {"Content-Disposition", disposition},
@@ -136,6 +137,7 @@ static enum MHD_Result send_response(const struct site *site, struct MHD_Connect
         {"Referrer-Policy", "no-referrer"},
         {"Cache-Control", "no-store"}, /* the next server on this port has another profile */
         {"Cprof-Instance", site->instance},
+        {"Cprof-Round", round},
         {"Allow", response->status == HTTP_BAD_METHOD ? "GET, HEAD" : NULL},
     };
     bool ok = true;
@@ -196,7 +198,7 @@ static bool serve_until_signal(struct server *server, struct error *err)
     tell("serving on %s", server->listener.url);
     if (!server->listener.loopback)
         tell("anyone who can reach this port can read the profile and the sources that it names");
-    if (!server->site.options->no_browser && !open_in_browser(server->listener.url, err))
+    if (!server->site.feed->options->no_browser && !open_in_browser(server->listener.url, err))
         tell("%s", err->message);
     int received;
     sigwait(&endings, &received);
@@ -207,24 +209,26 @@ static bool serve_until_signal(struct server *server, struct error *err)
     return true;
 }
 
-/* A mistake on the command line is reported there, and not on every view of the page. */
-static bool check_options(const struct dataset *data, const struct options *options,
-                          struct error *err)
+static bool serve(struct feed *feed, struct error *err)
 {
-    AUTO_REPORT struct report report = {data, .options = options};
-    return report_open_view(&report, err);
-}
-
-bool web_serve(const struct dataset *data, const struct options *options, struct error *err)
-{
-    if (!check_options(data, options, err))
-        return false;
     struct server server = {.task = task_current()};
-    site_init(&server.site, data, options);
+    site_init(&server.site, feed);
     sem_init(&server.query_slots, 0, MAX_QUERIES);
-    const bool ok = listener_init(&server.listener, options->http, err) && mhd_load(err) &&
+    const bool ok = listener_init(&server.listener, feed->options->http, err) && mhd_load(err) &&
                     serve_until_signal(&server, err);
     listener_deinit(&server.listener);
     sem_destroy(&server.query_slots);
     return ok;
+}
+
+bool web_serve(const struct dataset *data, const struct options *options, struct error *err)
+{
+    AUTO_FEED struct feed feed;
+    return feed_init(&feed, data, options, err) && serve(&feed, err);
+}
+
+bool web_watch(struct load_plan plan, const struct options *options, struct error *err)
+{
+    AUTO_FEED struct feed feed;
+    return feed_init_watching(&feed, plan, options, err) && serve(&feed, err);
 }

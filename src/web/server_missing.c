@@ -6,3 +6,9 @@ bool web_serve(const struct dataset *data, const struct options *options, struct
     return fail(err, "this cprof was built without the libmicrohttpd-dev package, which -http "
                      "needs; -html writes the same page as a file");
 }
+
+bool web_watch(struct load_plan plan, const struct options *options, struct error *err)
+{
+    (void)plan;
+    return web_serve(NULL, options, err);
+}

@@ -8,6 +8,7 @@
 #include "page/code.h"
 #include "page/data.h"
 #include "page/page.h"
+#include "page/timeline.h"
 #include "util/os/tempfile.h"
 #include "util/task.h"
 
@@ -27,13 +28,14 @@ struct view_request {
     const struct search *search; /* that of "q", or NULL */
 };
 
-/* The answer comes from one of `nodes`, `code` and `report`. */
+/* The answer comes from one of `nodes`, `members` and `report`. */
 struct route {
     const char *path, *type;
     void (*nodes)(struct view_request request);
-    bool (*code)(const struct report *report, struct json *json, struct error *err);
+    bool (*members)(const struct report *report, struct json *json, struct error *err);
     const char *report;
     enum data_format format; /* of the report */
+    bool needs_pattern;
     const char *file_name;
 };
 
@@ -81,20 +83,23 @@ static const struct route routes[] = {
     {"/api/calls", JSON, .nodes = write_calls},
     {"/api/top", JSON, .nodes = write_table},
     {"/api/graph", SVG, .report = "svg"},
-    {"/api/source", JSON, .code = code_write_source},
-    {"/api/disasm", JSON, .code = code_write_assembly},
+    {"/api/source", JSON, .members = code_write_source, .needs_pattern = true},
+    {"/api/disasm", JSON, .members = code_write_assembly, .needs_pattern = true},
+    {"/api/timeline", JSON, .members = timeline_write},
     {"/api/tags", JSON, .report = "tags", .format = FORMAT_JSON},
     {"/api/compare", JSON, .report = "compare", .format = FORMAT_JSON},
+    {"/api/trend", JSON, .report = "trend", .format = FORMAT_JSON},
+    {"/api/breakdown", JSON, .report = "breakdown", .format = FORMAT_JSON, .needs_pattern = true},
     {"/download", "application/octet-stream", .report = "proto", .file_name = "profile.pb.gz"},
     {"/download/svg", SVG, .report = "flamegraph", .file_name = "flamegraph.svg"},
     {"/download/html", HTML, .report = "html", .file_name = "profile.html"},
     {"/download/folded", TEXT, .report = "folded", .file_name = "profile.folded"},
 };
 
-/* The page tells these apart itself. All but the last two are also pprof's. */
+/* The page tells these apart itself. Those up to "/disasm" are also pprof's. */
 static const char *const pages[] = {
-    "",       "/",     "/flamegraph", "/flamegraph2", "/flamegraphold", "/top",
-    "/graph", "/peek", "/source",     "/disasm",      "/tags",          "/compare"};
+    "",      "/",       "/flamegraph", "/flamegraph2", "/flamegraphold", "/top",   "/graph",
+    "/peek", "/source", "/disasm",     "/tags",        "/compare",       "/trend", "/breakdown"};
 
 void response_deinit(struct response *response)
 {
@@ -140,12 +145,10 @@ static bool write_nodes(const struct route *route, const struct parameters *para
     return true;
 }
 
-static bool answer_view(const struct site *site, const struct route *route,
+static bool answer_view(const struct dataset *data, const struct route *route,
                         const struct parameters *parameters, struct out *out, struct error *err)
 {
-    if (route->code && !parameters->pattern)
-        return fail(err, "p: say which functions to show");
-    AUTO_REPORT struct report report = {site->data, &parameters->options, parameters->pattern};
+    AUTO_REPORT struct report report = {data, &parameters->options, parameters->pattern};
     if (!report_open_view(&report, err))
         return false;
     struct json json = {.out = out};
@@ -153,8 +156,8 @@ static bool answer_view(const struct site *site, const struct route *route,
     page_source_init(&source, &report, &json);
     json_open(&json, NULL, '{');
     page_write_scale(&source);
-    if (!(route->code ? route->code(&report, &json, err)
-                      : write_nodes(route, parameters, &source, err)))
+    if (!(route->members ? route->members(&report, &json, err)
+                         : write_nodes(route, parameters, &source, err)))
         return false;
     json_close(&json, '}');
     return task_check(err);
@@ -175,15 +178,17 @@ static void spool_to_file(struct out *out)
         out_init_fd(out, fd);
 }
 
-static bool answer_report(const struct site *site, const struct route *route,
+static bool answer_report(const struct dataset *data, const struct route *route,
                           const struct parameters *parameters, struct out *out, struct error *err)
 {
     struct options options = parameters->options;
     options.format = route->format;
-    struct request request = {report_find(str_of(route->report)), .data = site->data,
+    struct request request = {report_find(str_of(route->report)), parameters->pattern, data,
                               .options = &options};
-    if (request.kind->compares && !site->data->base.runs.len)
+    if (request.kind->compares && !data->base.runs.len)
         return fail(err, "there is nothing to compare with; start cprof with -diff_base");
+    if (!request.kind->compares)
+        options.fail_if = (string_list){0};
     spool_to_file(out);
     return report_write(&request, out, err) &&
            (out_flush(out, err) || fail_within(err, "%s", tempfile_directory()));
@@ -197,24 +202,51 @@ static void make_token(char token[static TOKEN_SIZE])
     snprintf(token, TOKEN_SIZE, "%016jx%016jx", (uintmax_t)random[0], (uintmax_t)random[1]);
 }
 
-void site_init(struct site *site, const struct dataset *data, const struct options *options)
+void site_init(struct site *site, struct feed *feed)
 {
-    *site = (struct site){data, .options = options};
+    site->feed = feed;
     make_token(site->instance);
 }
 
-static void answer_page(const struct site *site, struct response *response)
+/* What the page starts from and, under a watch, asks for again and again. */
+static void write_outline(const struct site *site, const struct edition *edition, struct out *out)
+{
+    struct json json = {.out = out};
+    json_open(&json, NULL, '{');
+    page_write_about(&json, edition->data, site->feed->options);
+    json_string(&json, "instance", str_of(site->instance));
+    if (edition->round) {
+        struct error problem;
+        json_open(&json, "live", '{');
+        json_int(&json, "round", edition->round->number);
+        json_bool(&json, "goesOn", feed_status(site->feed, edition, &problem));
+        json_string(&json, "problem", str_of(problem.message));
+        json_close(&json, '}');
+    }
+    json_close(&json, '}');
+}
+
+static void answer_page(const struct site *site, const struct edition *edition,
+                        struct response *response)
 {
     char nonce[TOKEN_SIZE];
     make_token(nonce);
     AUTO_OUT struct out data = {0};
-    struct json json = {.out = &data};
-    json_open(&json, NULL, '{');
-    page_write_about(&json, site->data, site->options);
-    json_string(&json, "instance", str_of(site->instance));
-    json_close(&json, '}');
+    write_outline(site, edition, &data);
     *response = (struct response){HTTP_OK, HTML, .policy = page_policy(nonce)};
-    page_write(&response->body, profile_title(site->data), out_contents(&data), nonce);
+    page_write(&response->body, profile_title(edition->data), out_contents(&data), nonce);
+}
+
+static void answer_route(const struct dataset *data, const struct route *route,
+                         const struct parameters *parameters, struct response *response)
+{
+    *response = (struct response){HTTP_OK, route->type, .file_name = route->file_name};
+    struct error err;
+    if (route->needs_pattern && !parameters->pattern)
+        response_refuse(response, HTTP_BAD_REQUEST, "p: say what to show");
+    else if (!(route->report ? answer_report : answer_view)(data, route, parameters,
+                                                            &response->body, &err))
+        response_refuse(response, HTTP_BAD_REQUEST, err.message);
 }
 
 bool site_is_page(struct str path)
@@ -229,19 +261,23 @@ bool site_is_page(struct str path)
 void site_answer(const struct site *site, struct str path, const struct parameters *parameters,
                  struct response *response)
 {
-    if (site_is_page(path)) {
-        answer_page(site, response);
+    const bool is_page = site_is_page(path);
+    AUTO_EDITION struct edition *edition = feed_read(site->feed, is_page ? 0 : parameters->round);
+    if (is_page) {
+        answer_page(site, edition, response);
         return;
     }
     str_consume(&path, STR("/ui"));
+    if (str_is(path, "/api/live")) {
+        *response = (struct response){HTTP_OK, .type = JSON};
+        write_outline(site, edition, &response->body);
+        return;
+    }
     for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
         if (!str_is(path, route->path))
             continue;
-        *response = (struct response){HTTP_OK, route->type, .file_name = route->file_name};
-        struct error err;
-        if (!(route->report ? answer_report : answer_view)(site, route, parameters, &response->body,
-                                                           &err))
-            response_refuse(response, HTTP_BAD_REQUEST, err.message);
+        answer_route(edition->data, route, parameters, response);
+        response->round = parameters->round ? edition_number(edition) : 0;
         return;
     }
     response_refuse(response, HTTP_NOT_FOUND, "no such page");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command/command.h"
+#include "web/feed.h"
 
 enum http_status {
     HTTP_OK = 200,
@@ -14,10 +15,11 @@ enum http_status {
 /* A URL's parameters. None of them can name a file or a program. */
 struct parameters {
     struct options options; /* the command line's, and then those that have a name in URLs */
-    char *pattern;          /* "p": the functions that the view is about */
-    char *search;           /* "q": the same by the rule of a search, if there is no "p" */
-    index_vec zoom;         /* "z": call_tree_key()s in base 36, separated by dots */
-    index_vec replaced;     /* the options that the URL has set so far */
+    char *pattern;      /* "p": the functions that the view is about, or the key of a breakdown */
+    char *search;       /* "q": the same by the rule of a search, if there is no "p" */
+    index_vec zoom;     /* "z": call_tree_key()s in base 36, separated by dots */
+    int64_t round;      /* "round": that of a watch which the page is showing, or 0 */
+    index_vec replaced; /* the options that the URL has set so far */
 };
 
 #define AUTO_PARAMETERS CLEANUP(parameters_deinit)
@@ -33,6 +35,7 @@ struct response {
     const char *type;
     const char *file_name; /* under which to save it, or NULL to show it */
     char *policy;          /* its content security policy, or NULL to allow nothing */
+    int64_t round;         /* what it is of, if the parameters asked for a round */
     struct out body; /* a report streams to a file without a name, which the response closes */
 };
 
@@ -45,16 +48,16 @@ void response_refuse(struct response *response, enum http_status status, const c
 enum { TOKEN_SIZE = 33 };
 
 struct site {
-    const struct dataset *data;
-    const struct options *options;
+    struct feed *feed;
     /* Every answer carries this. By it an open page tells that cprof has been started again. */
     char instance[TOKEN_SIZE];
 };
 
-void site_init(struct site *site, const struct dataset *data, const struct options *options);
+void site_init(struct site *site, struct feed *feed);
 
 /* Whether the path is that of the page, which a link on any other site may lead to. */
 bool site_is_page(struct str path);
-/* Fills a response that starts as zeros. Safe on several threads at once. */
+/* Fills a response that starts as zeros. The page itself needs no `parameters`. Safe on
+ * several threads at once. */
 void site_answer(const struct site *site, struct str path, const struct parameters *parameters,
                  struct response *response);

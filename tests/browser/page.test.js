@@ -124,7 +124,7 @@ for (const [origin, start] of Object.entries(origins)) {
     await page.click("canvas", await at(page, 1, 0.5));
     await shows(page, "#panel", /TOTAL 0 ?0% 100 → 100 .* gone vanished −70 run \+40 parse \+30$/);
     await page.click("#tab-compare");
-    await shows(page, "tbody", /^70 0 −70 gone gone 15 55 \+40 \+267% work via run/);
+    await shows(page, "tbody", /^70 0 −70 gone gone 15 55 \+40 \+267% work (via|through) run/);
   });
 
   test(`${origin}: a name that looks like markup stays text`, async (t) => {

@@ -14,8 +14,14 @@ static bool reaches_outside(struct str path)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct dataset dataset;
-    if (!dataset.profile.samples.len)
+    if (!dataset.profile.samples.len) {
         random_profile(1, 20, &dataset.profile);
+        for (unsigned seed = 1; seed <= 3; seed++) {
+            vec_push(&dataset.subject.runs,
+                     (struct run){.name = mem_strdup("run"), .is_held = true});
+            random_profile(seed, 20, &vec_last(&dataset.subject.runs).profile);
+        }
+    }
     AUTO_OPTIONS struct options defaults;
     options_init(&defaults);
     AUTO_PARAMETERS struct parameters parameters;
@@ -35,7 +41,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (reaches_outside(path))
         return 0;
     AUTO_RESPONSE struct response response = {0};
-    site_answer(&(struct site){&dataset, &defaults}, path, &parameters, &response);
+    AUTO_FEED struct feed feed;
+    CHECK(feed_init(&feed, &dataset, &defaults, &err), "the profile has no view");
+    site_answer(&(struct site){.feed = &feed}, path, &parameters, &response);
     CHECK(response.status && response.type, "no answer");
     return 0;
 }

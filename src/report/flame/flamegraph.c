@@ -150,10 +150,13 @@ static void write_subtitle(struct picture *p)
     out_puts(&line, " \u00b7 ");
     if (kept != whole)
         out_printf(&line, "%s of ", format_value(&report->notation, kept).text);
-    out_printf(&line, "%s%s", format_value(&report->notation, whole).text,
-               p->diff == DIFF_SIDES ? " in the base"
-               : kept == whole       ? " in all"
-                                     : "");
+    out_puts(&line, format_value(&report->notation, whole).text);
+    if (p->diff == DIFF_SIDES)
+        out_puts(&line, " in the base");
+    else if (report->options->query.time)
+        out_puts(&line, " in this stretch");
+    else if (kept == whole)
+        out_puts(&line, " in all");
     if (report->options->inverted)
         out_puts(&line, " \u00b7 inverted");
     out_clear(&p->scratch);
