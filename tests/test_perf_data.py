@@ -244,6 +244,16 @@ class Symbols(PerfCase):
         rows = self.rows("-lines", file, env={"PPROF_BINARY_PATH": "."})
         self.assertEqual(set(rows), {"sum /a.js:3", "Builtin:Call", f"[perf-{pid}.map]"})
 
+    @needs("elfutils")
+    @native.needs_tools("gcc", "objcopy", "readelf")
+    def test_the_files_of_perf_inject(self):
+        Path("f.c").write_text("int f(void) { return 1; }\n")
+        library = native.build("jitted-7-1.so", "-shared", "-g0", sources=["f.c"])
+        address = native.functions(library)["f"][0]
+        native.tool("objcopy", "--redefine-sym", "f=JS:*sum /a.js:3:14", library)
+        file = PerfFile().mmap(library, native.LOAD_ADDRESS, 0x2000).sample(native.LOAD_ADDRESS + address)
+        self.assertEqual(self.flat("-lines", file.save()), {"sum /a.js:3": "1"})
+
     def kernel(self, start, size=0x10000, build_id="abcd" * 10):
         return PerfFile().mmap("[kernel.kallsyms]_text", start, size, start, pid=-1, build_id=build_id)
 

@@ -31,6 +31,12 @@ struct str js_anonymous_name(struct str file, int64_t line, int64_t column, stru
     return out_contents(scratch);
 }
 
+bool is_jit_binary(struct str path)
+{
+    struct str name = path_base(path);
+    return scan(&name, "jitted-%d-%d.so", &(int64_t){0}, &(int64_t){0}) && !name.len;
+}
+
 /* A function's name may hold spaces, as in "get size", and so may its script's. */
 static const char *space_before_script(struct str text)
 {

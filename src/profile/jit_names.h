@@ -10,6 +10,9 @@ struct jit_name {
 
 /* Whether this is the path of such a map. */
 bool is_jit_map(struct str path);
+/* Whether it is one of the files that `perf inject --jit` makes, whose symbols are such names too.
+ */
+bool is_jit_binary(struct str path);
 
 /*
  * Takes apart the names of Node.js, Python and Java, so that a function is one row however often it

@@ -199,6 +199,8 @@ static void look_up(struct lookup *lookup)
         vec_for_each (use, &lookup->uses)
             if (use->wanted->opened)
                 note_problem(use, &err);
+    if (is_jit_binary(profile_string(p, mapping->file)))
+        jit_rename_frames(&lookup->table);
 }
 
 /* The warnings are held back, so that their order does not depend on the threads. */

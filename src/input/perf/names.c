@@ -108,7 +108,7 @@ struct line perf_frame_line(struct builder *builder, const struct perf_frame *fr
         out_printf(&scratch, object.ptr[0] == '[' ? "%.*s" : "[%.*s]", STR_ARG(object));
         return (struct line){printed_function(builder, out_contents(&scratch), STR(""))};
     }
-    if (!is_jit_map(frame->object))
+    if (!is_jit_map(frame->object) && !is_jit_binary(frame->object))
         return (struct line){native_function(builder, frame->symbol, &scratch)};
     const struct jit_name name = jit_name_parse(frame->symbol, &scratch);
     const struct function function = {.name = builder_string(builder, name.function),

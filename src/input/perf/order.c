@@ -79,24 +79,25 @@ static void stamp_change(const struct perf_recording *r, struct str body,
 static bool enqueue(struct order *o, struct timed_lane *lane, const char *bytes, struct error *err)
 {
     const struct record record = record_at(bytes);
-    struct timed_record timed = {.time = lane->latest,
-                                 .bytes = bytes,
-                                 .offset = lane->lane.offset,
-                                 .event = NO_INDEX,
-                                 .lane = (uint16_t)(lane - o->lanes.items),
-                                 .is_copy = !lane->lane.is_lasting};
+    struct timed_record *timed = vec_extend(&o->waiting, 1);
+    *timed = (struct timed_record){.time = lane->latest,
+                                   .bytes = bytes,
+                                   .offset = lane->lane.offset,
+                                   .event = NO_INDEX,
+                                   .lane = (uint16_t)(lane - o->lanes.items)};
     const char *fault = NULL;
     if (likely(record.type == RECORD_SAMPLE))
-        fault = stamp_sample(o->recording, record.body, &timed);
+        fault = stamp_sample(o->recording, record.body, timed);
     else
-        stamp_change(o->recording, record.body, &timed);
+        stamp_change(o->recording, record.body, timed);
     if (unlikely(fault))
-        return order_reject(&timed, fault, err);
-    if (timed.is_copy)
-        timed.bytes = memcpy(mem_alloc(record_size(bytes), 1), bytes, record_size(bytes));
+        return order_reject(timed, fault, err);
+    if (!lane->lane.is_lasting) {
+        timed->bytes = memcpy(mem_alloc(record_size(bytes), 1), bytes, record_size(bytes));
+        timed->is_copy = true;
+    }
     o->samples += record.type == RECORD_SAMPLE;
-    lane->latest = MAX(lane->latest, timed.time);
-    vec_push(&o->waiting, timed);
+    lane->latest = MAX(lane->latest, timed->time);
     return true;
 }
 

@@ -169,8 +169,9 @@ static void choose_default_event(const struct perf_samples *s)
                        (uintmax_t)s->counts[column]);
     if (end - 2 > MAX_LISTED_EVENTS)
         out_printf(&others, " and %u more", end - 2 - MAX_LISTED_EVENTS);
-    warning("the default event is %.*s (%ju samples); -sample_index also takes %s",
-            STR_ARG(type_of(s, best)), (uintmax_t)s->counts[best], out_contents(&others).ptr);
+    warning("the default event is %.*s (%ju sample%s); -sample_index also takes %s",
+            STR_ARG(type_of(s, best)), (uintmax_t)s->counts[best], s->counts[best] == 1 ? "" : "s",
+            out_contents(&others).ptr);
 }
 
 void perf_samples_finish(struct perf_samples *s)

@@ -4,7 +4,7 @@
 #include "input/legacy/memory_map.h"
 #include "util/out.h"
 
-enum { CACHE_SIZE = 8192, SAMPLES_AT_ONCE = 2048 };
+enum { CACHE_SIZE = 8192, SAMPLES_AT_ONCE = 2048, RECORDS_AHEAD = 16, CACHE_LINE = 64 };
 
 /* The times that perf makes up for off-CPU samples are far above any real one. */
 #define LATEST_TIME ((uint64_t)INT64_MAX / 2)
@@ -327,9 +327,19 @@ static bool add_decoded(struct stacks *s, struct error *err)
     return true;
 }
 
+/* Another core has listed the records, and has read only the start of each. */
+static void prefetch_record(const struct timed_record *record)
+{
+    __builtin_prefetch((const char *)record + RECORDS_AHEAD * sizeof *record);
+    for (size_t line = 0; line < 3; line++)
+        __builtin_prefetch(record->bytes + line * CACHE_LINE);
+}
+
 bool stacks_add_batch(struct stacks *s, const timed_record_vec *batch, struct error *err)
 {
     vec_for_each (record, batch) {
+        if (record + RECORDS_AHEAD < batch->items + batch->len)
+            prefetch_record(record + RECORDS_AHEAD);
         const bool is_change = record->event == NO_INDEX;
         if ((is_change || s->records.len == SAMPLES_AT_ONCE) && !add_decoded(s, err))
             return false;

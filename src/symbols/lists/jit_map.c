@@ -39,15 +39,25 @@ bool jit_map_find_frames(const char *path, struct frame_table *table, struct err
              i < table->addresses.len && table->addresses.items[i] - start < size; i++)
             names[i] = name = name ? name : pool_intern(&table->strings, list.line);
     }
-    AUTO_OUT struct out scratch = {0};
-    for (size_t i = 0; i < table->addresses.len; i++) {
-        if (!names[i])
-            continue;
-        const struct jit_name name = jit_name_parse(pool_get(&table->strings, names[i]), &scratch);
-        frame_table_add(table, i,
-                        (struct frame){pool_intern(&table->strings, name.function),
-                                       pool_intern(&table->strings, name.file), name.line,
-                                       .start_line = name.line, .readable = true});
-    }
+    for (size_t i = 0; i < table->addresses.len; i++)
+        if (names[i])
+            frame_table_add(table, i, (struct frame){names[i]});
+    jit_rename_frames(table);
     return true;
+}
+
+void jit_rename_frames(struct frame_table *table)
+{
+    AUTO_OUT struct out scratch = {0};
+    vec_for_each (frame, &table->frames) {
+        const struct jit_name name =
+            jit_name_parse(pool_get(&table->strings, frame->function), &scratch);
+        frame->function = pool_intern(&table->strings, name.function);
+        frame->readable = true;
+        frame->start_line = name.line;
+        if (!frame->line) {
+            frame->file = pool_intern(&table->strings, name.file);
+            frame->line = name.line;
+        }
+    }
 }

@@ -19,6 +19,9 @@ MUST_CHECK bool kernel_find_frames(const struct profile *profile, const struct m
 
 MUST_CHECK bool jit_map_find_frames(const char *path, struct frame_table *table, struct error *err);
 
+/* Takes the names of the frames apart. A file and a line that a frame has already are kept. */
+void jit_rename_frames(struct frame_table *table);
+
 /* The lines of a list. */
 struct list_file {
     FILE *file;
