@@ -13,7 +13,8 @@ static bool reaches_outside(struct str path)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct dataset dataset;
+    static const struct load_options loading;
+    static struct dataset dataset = {.plan.options = &loading};
     if (!dataset.profile.samples.len) {
         random_profile(1, 20, &dataset.profile);
         for (unsigned seed = 1; seed <= 3; seed++) {
