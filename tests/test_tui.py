@@ -162,6 +162,15 @@ class Tui(Case):
         screen = self.open(simple("p", {"main big": 500, "main": 250} | {f"main f{n}": 1 for n in range(250)}))
         screen.press("", "^.big {36}·{20}$")
 
+    def test_keys_that_terminfo_lacks_are_no_commands(self):
+        screen = self.open(simple("p", STACKS))
+        screen.press("2\x1b[F", "5 of 5")  # End
+        screen.press("\x1b[1;9H", "1 of 5")
+        screen.press("\x1b[I\x1b[25;3~\x1b[B", "2 of 5")  # the window's focus, a function key, Down
+        screen.press("3" + ESCAPE + DOWN, "3 of 5")
+        screen.press("3" + ESCAPE + "j", "4 of 5")
+        self.assertEqual(screen.finish(), (0, "cprof -top p"))
+
     def test_the_mouse(self):
         screen = self.open(simple("p", STACKS))
         screen.press("", "draw")

@@ -24,7 +24,7 @@
     F(cbreak) F(noecho) F(keypad) F(nodelay) F(set_escdelay) F(curs_set) F(typeahead) F(mousemask) \
     F(mouseinterval) F(getmouse) F(wget_wch) F(start_color) F(use_default_colors) F(init_pair)     \
     F(werase) F(wattr_set) F(mvwaddnwstr) F(wrefresh) F(getmaxx) F(getmaxy) F(tigetstr)            \
-    F(tigetnum) F(use_tioctl)
+    F(tigetnum) F(use_tioctl) F(unget_wch) F(ungetch)
 /* clang-format on */
 DYNLIB(curses, "libncursesw.so.6", "libncursesw6", CURSES_FUNCTIONS);
 
@@ -321,6 +321,47 @@ static struct gesture event_of(wint_t code, bool is_function_key)
     return (struct gesture){.key = is_function_key ? PRESS_NOTHING : (uint32_t)code};
 }
 
+/* Reads the rest of a sequence that began with "ESC [" or "ESC O". Modifiers are ignored. */
+static uint32_t key_of_sequence(void)
+{
+    static const struct {
+        const char *name;
+        uint32_t key;
+    } keys[] = {
+        {"A", PRESS_UP},    {"B", PRESS_DOWN}, {"C", PRESS_RIGHT},    {"D", PRESS_LEFT},
+        {"H", PRESS_HOME},  {"F", PRESS_END},  {"1~", PRESS_HOME},    {"4~", PRESS_END},
+        {"7~", PRESS_HOME}, {"8~", PRESS_END}, {"5~", PRESS_PAGE_UP}, {"6~", PRESS_PAGE_DOWN},
+    };
+    AUTO_OUT struct out text = {0};
+    wint_t code = ' ';
+    while (code >= ' ' && code < '@' && curses.wget_wch(screen.window, &code) == OK)
+        out_char(&text, (char)code);
+    const struct str sequence = out_contents(&text);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const struct str name = str_of(keys[i].name);
+        if (name.len == 1 ? str_ends_with(sequence, name) : str_equal(sequence, name))
+            return keys[i].key;
+    }
+    return PRESS_NOTHING;
+}
+
+/*
+ * Terminals send keys that their entry in terminfo lacks, above all through SSH and multiplexers.
+ * Each letter of such a sequence would act as a command: End, as "ESC [ F", would focus.
+ */
+static uint32_t key_after_escape(void)
+{
+    wint_t code;
+    const int result = curses.wget_wch(screen.window, &code);
+    if (result == OK && (code == '[' || code == 'O'))
+        return key_of_sequence();
+    if (result == OK)
+        curses.unget_wch((wchar_t)code);
+    else if (result == KEY_CODE_YES)
+        curses.ungetch((int)code);
+    return PRESS_ESCAPE;
+}
+
 static bool terminal_is_gone(void)
 {
     return !isatty(fileno(screen.keys)); /* after a hang-up it answers no request */
@@ -340,6 +381,8 @@ struct gesture screen_take_event(void)
     }
     if (signal_take(SIGNAL_RESIZE) || suspended)
         follow_size();
+    if (result == OK && code == PRESS_ESCAPE)
+        return (struct gesture){.key = key_after_escape()};
     return result == ERR ? (struct gesture){.key = PRESS_NOTHING}
                          : event_of(code, result == KEY_CODE_YES);
 }
