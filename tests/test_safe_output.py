@@ -18,7 +18,7 @@ class Destination(Case):
         Path("list").write_text("p\n")
         for arguments in (("-top", "-output=./p", "p"), ("-folded", "-output=link", "q", "p"),
                           ("-topproto", "-output=p", "@list"), ("-top", "-output=list", "@list"),
-                          ("-proto", "-output=p", "-base=p", "q")):
+                          ("-proto", "-output=p", "-base=p", "q"), ("-proto", "-output=list", "@list")):
             self.refused(*arguments, saying="is an input")
         for command in b"top >p\n", b"help >p\n":
             self.assertIn(b"is an input", self.cprof("p", stdin=command).stderr)
@@ -54,7 +54,9 @@ class Hints(Case):
         simple("p", {"main.main(m.go:1) main.Emails(m.go:9)": 3})
 
     def test_a_report_without_its_dash_or_its_pattern(self):
-        self.refused("top", "p", saying="did you mean -top?")
+        for words, meant in ("top p", "top"), ("p top", "top"), ("tui p", "tui"), ("-cum list main p", "list"):
+            self.refused(*words.split(), saying=f"did you mean -{meant}?")
+        self.refused("-compare", "base", "p", saying="base: No such file")
         self.refused("-list", "p", saying=("needs a pattern", "-list=main p"))
         self.refused("p", "-peek", saying="needs a pattern")
         self.assertIn("f", self.flat(simple("top", {"f": 1})))

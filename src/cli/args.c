@@ -187,11 +187,17 @@ static bool check_words(const struct arguments *args, struct error *err)
                     strcmp(pattern, ".") == 0 ? "cpu.prof" : pattern);
     if (!args->sources.len)
         return fail(err, "no profile given; try 'cprof -top cpu.prof', or 'cprof -help'");
-    const char *first = args->sources.items[0];
-    const bool is_flag =
-        report_find(str_of(first)) || strcmp(first, "help") == 0 || strcmp(first, "version") == 0;
-    return !is_flag || access(first, F_OK) == 0 ||
-           fail(err, "%s: no such file; did you mean -%s?", first, first);
+    /* Beside a report, a word such as "base" is more likely a file that is missing. */
+    if (args->report)
+        return true;
+    vec_for_each (source, &args->sources) {
+        const struct str word = str_of(*source);
+        const bool is_flag = report_find(word) || option_find(word) || str_is(word, "help") ||
+                             str_is(word, "version");
+        if (is_flag && access(word.ptr, F_OK) != 0)
+            return fail(err, "%s: no such file; did you mean -%s?", *source, *source);
+    }
+    return true;
 }
 
 /* The first name may be the binary and, for a comparison, the next may be the old side. */

@@ -88,11 +88,16 @@ static bool is_file(const char *path, const struct stat *file)
            same_file(&status, file);
 }
 
-static bool side_holds(const struct side *side, const string_list *sources, const struct stat *file)
+static bool is_run(const struct side *side, const struct stat *file)
 {
     vec_for_each (run, &side->runs)
         if (is_file(run->source, file))
             return true;
+    return false;
+}
+
+static bool is_list(const string_list *sources, const struct stat *file)
+{
     vec_for_each (source, sources)
         if ((*source)[0] == '@' && is_file(*source + 1, file))
             return true;
@@ -105,10 +110,11 @@ bool output_spares_inputs(const struct request *request, const char *path, struc
     struct stat file;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return true;
-    const bool is_input = is_file(data->plan.binary, &file) ||
-                          side_holds(&data->base, base_sources(&request->options->load), &file) ||
-                          (!(request->kind && report_is_profile(request->kind)) &&
-                           side_holds(&data->subject, data->plan.sources, &file));
+    /* A sum holds all that its parts did, so it may replace one. */
+    const bool is_sum = request->kind && report_is_profile(request->kind);
+    const bool is_input = is_file(data->plan.binary, &file) || is_list(data->plan.sources, &file) ||
+                          is_list(base_sources(&request->options->load), &file) ||
+                          is_run(&data->base, &file) || (!is_sum && is_run(&data->subject, &file));
     return !is_input ||
            fail(err, "%s is an input, and the report would replace it; choose another file", path);
 }
