@@ -51,6 +51,12 @@ class Dumps(ReadingCase):
         file = self.save("2027/01/02 10:00:00 stack:" + goroutine("7 [running]:", "main.f", "main.g"))
         self.assertEqual(self.rows(file), {"main.f": ("1", "1"), "main.g": ("0", "1")})
 
+    def test_prefixes_without_a_blank_and_tabs_as_syslog_writes_them(self):
+        dump = "goroutine 1 [running]:\nmain.f()\n\t/a.go:3 +0x1\n"
+        for prefix, tab in ("app_1|", "\t"), ("Jan  2 10:00:00 web app[7]: ", "#011"):
+            log = "".join(prefix + line.replace("\t", tab) for line in dump.splitlines(True))
+            self.assertEqual(self.flat("-lines", self.save(log)), {"main.f /a.go:3": "1"})
+
     def test_anywhere_in_a_log_of_any_kind(self):
         for line in ("10:00:00 served in 12ms", '{"level":"info","n":1}', "step 1", "a;b 1 2",
                      "app 12 10.5: 3 GET:", "a line that rings\a"):
@@ -243,6 +249,7 @@ class Sources(ReadingCase):
             ("desc: (none)\ncmd: a\ntime_unit: i\n", "massif"), ('{"dhatFileVersion":2\n', "DHAT"),
             ("v 10400 3\nX ls\nI 1000 5f\n", "heaptrack_print"), ('<?xml version="1.0"?><a/>', "is XML"),
             ("# HELP up Up.\n# TYPE up gauge\nup 1\n", "Prometheus"),
+            ('go_threads 9\nrequests_total{code="200",path="/a;b"} 1027\n', "Prometheus"),
         ]:
             self.refused("-top", self.save(content), saying=name)
 

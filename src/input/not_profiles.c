@@ -127,6 +127,15 @@ static const struct {
     {"# TYPE ", METRICS},
 };
 
+/* Not every exporter writes comments, but nearly all have labels: `name{key="value"} 3`. */
+static bool is_labelled_metric(struct str line)
+{
+    struct str name, labels;
+    return str_cut(line, '{', &name, &labels) && name.len && !memchr(name.ptr, ';', name.len) &&
+           !memchr(name.ptr, ' ', name.len) && str_find(labels, STR("=\"")) &&
+           str_find(labels, STR("\"} "));
+}
+
 static const char *describe_by_lines(struct str text)
 {
     enum { LINES_SEARCHED = 24 };
@@ -136,10 +145,13 @@ static const char *describe_by_lines(struct str text)
         scan(&line, "v %x %x\nx ", &version, &version))
         return "this is heaptrack's data; 'heaptrack_print -F OUT' writes folded stacks, which "
                "cprof reads";
-    for (int i = 0; i < LINES_SEARCHED && head_next_line(&text, &line); i++)
+    for (int i = 0; i < LINES_SEARCHED && head_next_line(&text, &line); i++) {
+        if (is_labelled_metric(line))
+            return METRICS;
         for (size_t j = 0; j < COUNT_OF(telltales); j++)
             if (str_starts_with(line, str_of(telltales[j].start)))
                 return telltales[j].description;
+    }
     return NULL;
 }
 

@@ -21,6 +21,7 @@ struct dump {
     bool doubtful; /* its header was odd, so it counts only if frames follow */
     bool is_bare;  /* nothing has followed its header yet */
     size_t prefix_words;
+    struct out prefix_end; /* what stood between those words and "goroutine", with no blank */
     label_vec labels;
     index_vec stack;
     VEC(struct line) inlined; /* calls that wait for the function that holds them */
@@ -30,7 +31,7 @@ struct dump {
 
 struct header {
     size_t prefix_words;
-    struct str status, labels;
+    struct str prefix_end, status, labels;
     bool is_regular; /* "goroutine N [status]:", with or without labels */
 };
 
@@ -58,8 +59,10 @@ static bool parse_header(struct str line, struct header *header)
     if (!is_punctuated || !str_find(line, STR("goroutine ")))
         return false;
     for (header->prefix_words = 0; line.len; header->prefix_words++) {
-        if (!str_ends_with(take_word(&line), STR("goroutine")))
+        const struct str word = take_word(&line);
+        if (!str_ends_with(word, STR("goroutine")))
             continue;
+        header->prefix_end = str_take(word, word.len - strlen("goroutine"));
         const bool is_numbered = scan(&line, "%d", &(int64_t){0});
         if (!is_numbered && header->prefix_words)
             continue;
@@ -107,6 +110,8 @@ static void start_goroutine(struct dump *d, const struct header *header)
     d->open = d->is_bare = true;
     d->doubtful = !header->is_regular;
     d->prefix_words = header->prefix_words;
+    out_clear(&d->prefix_end);
+    out_str(&d->prefix_end, header->prefix_end);
     go_parse_labels(header->labels, d->builder, &d->labels);
     struct str state, details;
     str_cut(header->status, ',', &state, &details);
@@ -196,7 +201,10 @@ static void read_line(struct dump *d, const struct lines *lines)
     if (d->is_bare)
         measure_prefix(d, lines->line);
     d->is_bare = false;
-    const struct str text = without_words(lines->line, d->prefix_words);
+    struct str text = without_words(lines->line, d->prefix_words);
+    if (d->prefix_end.len && str_consume(&text, out_contents(&d->prefix_end)))
+        text = skip_blanks(text);
+    str_consume(&text, STR("#011")); /* a tab, as rsyslog writes it */
     if (ends_stack(text))
         end_goroutine(d);
     else if (!(d->open && read_frame_line(d, text)) && lines->unfinished && is_fragment(d, text))
@@ -222,6 +230,7 @@ static bool read_dump(struct stream *stream, struct builder *builder, struct err
     vec_deinit(&d.stack);
     vec_deinit(&d.inlined);
     out_deinit(&d.call);
+    out_deinit(&d.prefix_end);
     return builder->profile.samples.len || fail(err, "the dump holds no goroutine");
 }
 
