@@ -209,6 +209,7 @@ libcprof_a_SOURCES += \
 	src/compare/checkouts.c src/compare/checkouts.h \
 	src/compare/compare.c src/compare/compare.h \
 	src/compare/gate.c src/compare/gate.h \
+	src/compare/ledger.h \
 	src/compare/match.c \
 	src/compare/moves.c \
 	src/compare/noise.c src/compare/noise.h \

@@ -1,26 +1,7 @@
 /* Where to look for a row's growth: its caller, and the line of the program's own code. */
+#include "compare/ledger.h"
 #include "compare/sides.h"
 #include "query/own/own.h"
-
-/* A row's growth by some key, such as the caller. */
-struct ledger {
-    struct key_set keys; /* a row, and that key */
-    VEC(amount) growths;
-};
-
-static void ledger_add(struct ledger *ledger, uint32_t row, uint32_t key, amount growth)
-{
-    const uint32_t at = key_set_add(&ledger->keys, key_of_pair(row, key));
-    if (at >= ledger->growths.len)
-        vec_push(&ledger->growths, 0);
-    ledger->growths.items[at] += growth;
-}
-
-static void ledger_deinit(struct ledger *ledger)
-{
-    key_set_deinit(&ledger->keys);
-    vec_deinit(&ledger->growths);
-}
 
 /* A line of the program's own, counted from the start of its function. */
 struct site {
@@ -140,16 +121,14 @@ static void blame_run(void *context, const struct matched_run *run, int side, am
 
 static struct blame *blame_at(const struct blamer *b, const struct ledger *ledger, size_t at)
 {
-    return &comparison_open_cause(b->comparison, (uint32_t)(ledger->keys.keys.items[at] >> 32),
-                                  b->measure)
-                ->blame;
+    return &comparison_open_cause(b->comparison, ledger_row(ledger, at), b->measure)->blame;
 }
 
 static void choose_callers(const struct blamer *b)
 {
     for (size_t at = 0; at < b->callers.growths.len; at++) {
         struct blame *blame = blame_at(b, &b->callers, at);
-        const uint32_t caller = (uint32_t)b->callers.keys.keys.items[at];
+        const uint32_t caller = ledger_key(&b->callers, at);
         const double growth = (double)b->callers.growths.items[at];
         if (growth > blame->caller_growth ||
             (growth > 0 && growth == blame->caller_growth &&
@@ -167,18 +146,17 @@ static void choose_lines(const struct blamer *b)
     for (size_t at = 0; at < b->functions.growths.len; at++) {
         struct blame *blame = blame_at(b, &b->functions, at);
         if ((double)b->functions.growths.items[at] > blame->own_growth) {
-            blame->own.function = (string_id)b->functions.keys.keys.items[at];
+            blame->own.function = ledger_key(&b->functions, at);
             blame->own_growth = (double)b->functions.growths.items[at];
         }
     }
     AUTO_FREE amount *best = mem_zeroed(b->comparison->rows.len, sizeof *best);
     for (size_t at = 0; at < b->lines.growths.len; at++) {
         struct blame *blame = blame_at(b, &b->lines, at);
-        const uint64_t key = b->lines.keys.keys.items[at];
-        const struct own_line *place = &b->places.items[(uint32_t)key];
-        if (place->function == blame->own.function &&
-            b->lines.growths.items[at] > best[key >> 32]) {
-            best[key >> 32] = b->lines.growths.items[at];
+        const uint32_t row = ledger_row(&b->lines, at);
+        const struct own_line *place = &b->places.items[ledger_key(&b->lines, at)];
+        if (place->function == blame->own.function && b->lines.growths.items[at] > best[row]) {
+            best[row] = b->lines.growths.items[at];
             blame->own = *place;
         }
     }

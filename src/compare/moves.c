@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "compare/calls.h"
+#include "compare/ledger.h"
 #include "compare/sides.h"
 
 /* A move that explains less than this share of a row's growth is the chance of sampling. */
@@ -52,9 +53,8 @@ struct mover {
     struct calls calls;
     struct account *accounts; /* by function, and for the root */
     enum measure measure;
-    bool *wanted;         /* by row */
-    struct key_set paths; /* a row and an anchor */
-    VEC(double) growths;  /* by path */
+    bool *wanted;        /* by row */
+    struct ledger paths; /* by row and anchor */
 };
 
 static void mover_deinit(struct mover *m)
@@ -62,8 +62,7 @@ static void mover_deinit(struct mover *m)
     calls_deinit(&m->calls);
     free(m->accounts);
     free(m->wanted);
-    key_set_deinit(&m->paths);
-    vec_deinit(&m->growths);
+    ledger_deinit(&m->paths);
 }
 
 static double growth_of(const struct change *change)
@@ -112,14 +111,6 @@ static size_t find_anchor(const struct calls *calls, const uint32_t *rows, const
     return 0;
 }
 
-static void add_to_path(struct mover *m, uint32_t row, uint32_t anchor, double growth)
-{
-    const uint32_t path = key_set_add(&m->paths, key_of_pair(row, anchor));
-    if (path >= m->growths.len)
-        vec_push(&m->growths, 0);
-    m->growths.items[path] += growth;
-}
-
 static void follow_run(void *context, const struct matched_run *run, int side, amount scale)
 {
     struct mover *m = context;
@@ -134,8 +125,8 @@ static void follow_run(void *context, const struct matched_run *run, int side, a
         for (size_t at = m->measure == MEASURE_FLAT ? 1 : walk.stack.len; at-- > 0;) {
             const uint32_t node = entry_id(walk.stack.items[at]);
             if (at < beyond && seen[node] != walk.next && m->wanted[run->rows[node]])
-                add_to_path(m, run->rows[node], anchor,
-                            (double)(walk.value * (side == NEW ? scale : -scale)));
+                ledger_add(&m->paths, run->rows[node], anchor,
+                           walk.value * (side == NEW ? scale : -scale));
             seen[node] = walk.next;
         }
     }
@@ -233,15 +224,13 @@ static void settle(struct mover *m, uint32_t row)
 
 static bool find_moves(struct mover *m, struct error *err)
 {
-    m->growths.len = 0;
-    key_set_deinit(&m->paths);
+    ledger_deinit(&m->paths);
     if (m->calls.any_changed && !sides_revisit(m->comparison, follow_run, m, err))
         return false;
-    for (size_t path = 0; path < m->growths.len; path++) {
-        const uint64_t key = m->paths.keys.items[path];
-        if (m->growths.items[path] > 0)
-            credit_path(m, (uint32_t)(key >> 32), (uint32_t)key, m->growths.items[path]);
-    }
+    for (size_t at = 0; at < m->paths.growths.len; at++)
+        if (m->paths.growths.items[at] > 0)
+            credit_path(m, ledger_row(&m->paths, at), ledger_key(&m->paths, at),
+                        (double)m->paths.growths.items[at]);
     for (uint32_t row = 0; row < m->comparison->rows.len; row++) {
         if (m->wanted[row]) {
             credit_own_code(m, row);
