@@ -238,6 +238,11 @@ class Sources(ReadingCase):
         for args in [heap], ["-alloc_space", heap, heap], ["-base", heap, heap]:
             self.assertEqual(self.warnings(*args), "")
 
+    def test_the_wrong_input_format_gives_no_empty_report(self):
+        for text in "main;f 3", '{"nodes": []}\n':
+            for name in "thread", "java", "contention", "heap", "jemalloc", "go-count", "perf-script":
+                self.refused("-top", f"-input_format={name}", file := self.save(text), saying=file)
+
     def test_what_stays_unread_is_named(self):
         stats = {("a.py", 1, "f"): (1, 1, 0.5, 0.5, {})}
         file = simple("p", {"f": 1})

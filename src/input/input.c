@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "input/folded/folded.h"
 #include "input/format.h"
 #include "input/go/text.h"
 #include "input/stream/codec.h"
@@ -43,6 +44,22 @@ static bool read_as(const struct format *format, struct stream *stream,
     return ok && !stream->failed && builder_finish(&builder, profile, err);
 }
 
+/* Some readers trust that their header is there, and pass over what they do not know. */
+static bool read_as_told(struct stream *stream, struct input_options options,
+                         struct profile *profile, struct error *err)
+{
+    const struct format *format = options.format;
+    const struct str head = format_head(stream);
+    const bool fits =
+        format == &folded_format || format == &folded_diff_format || format->recognizes(head);
+    if (!read_as(format, stream, options, profile, err))
+        return false;
+    if (fits || profile->frames.len)
+        return true;
+    profile_deinit(profile);
+    return fail(err, "-input_format=%s finds no stacks in this", format->name);
+}
+
 static bool read_any(struct stream *stream, struct input_options options, struct profile *profile,
                      struct error *err)
 {
@@ -72,7 +89,7 @@ bool input_read(struct source *source, struct input_options options, struct prof
     AUTO_STREAM struct stream stream;
     stream_init(&stream, source);
     const bool ok = input_unwrap(&stream, options.large, err) &&
-                    (options.format ? read_as(options.format, &stream, options, profile, err)
+                    (options.format ? read_as_told(&stream, options, profile, err)
                                     : read_any(&stream, options, profile, err));
     /* Whatever the reader made of an input that broke off, the break is the cause. */
     if (stream.failed)
