@@ -529,7 +529,8 @@ PYTHON_TESTS = \
 	tests/test_watch.py
 check_PROGRAMS = $(UNIT_TESTS) $(FUZZ_TARGETS)
 TESTS = $(UNIT_TESTS) $(PYTHON_TESTS)
-EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/screen.py tests/native.py tests/unit/check.h \
+EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/screen.py tests/native.py tests/perf_file.py \
+	tests/unit/check.h \
 	tests/unit/random_profile.h testdata
 
 # `make check` replays each fuzz target's saved inputs; `make fuzz` links it with libFuzzer instead.

@@ -176,7 +176,8 @@ static bool is_in_call_graph(const struct perf *p, struct str line)
 /* A thread's name may start with '#'. Its header then differs from a comment by its call graph. */
 static bool reconsider_comment(struct perf *p, const struct lines *next, struct error *err)
 {
-    const struct lines before = {.line = out_contents(&p->comment), .number = next->number - 1};
+    const struct lines before = {next->stream, .line = out_contents(&p->comment),
+                                 .number = next->number - 1};
     const bool is_header =
         next->line.ptr[0] == '\t' &&
         (perf_parse_header(before.line).nanos >= 0 ||
