@@ -130,6 +130,8 @@ class Tui(Case):
         screen = self.open(simple("p", stacks))
         screen.press("2o", r"40ms +100% +40ms +100% . main.main$")
         screen.press("g", "by lines", r"30ms +75.00% .* main.main /w/a.go:3$")
+        screen.press("g3", "by files", "g goes on to functions")
+        screen.press("u2", "by lines")
         self.assertEqual(screen.finish(), (0, "cprof -top -own -lines p"))
 
     def test_a_diff_with_256_or_8_or_no_colours(self):

@@ -90,7 +90,10 @@ static void list_source(struct explorer *e, struct source *s)
     deinit(s);
     *s = (struct source){true, .node = e->node, .report = e->scene->report};
     if (!selected_function_pattern(e, &s->pattern)) {
-        error_set(&s->error, "select a function in another view to see its source");
+        const enum granularity by = e->scene->options.query.granularity;
+        error_set(&s->error, by == BY_FILES || by == BY_PACKAGES
+                                 ? "Source is shown for a function; g goes on to functions."
+                                 : "Select a function in another view to see its source.");
         return;
     }
     s->report.argument = out_contents(&s->pattern).ptr;
