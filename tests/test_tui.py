@@ -243,6 +243,16 @@ class Tui(Case):
         screen.until(lambda: "cprof -top -focus=draw p" in screen.received)
         screen.press("top\r", "Showing nodes accounting for 300ms")
 
+    def test_the_shell_gives_it_words_as_it_does_top(self):
+        screen = self.open("-format=json", "-output=kept", simple("p", STACKS), command=(CPROF,))
+        screen.press("", r"\(pprof\)")
+        screen.press("tui render -draw\r", "cpu 200ms of 1s")
+        for keys, answer in (("q", "cprof -flame -focus=render -ignore=draw p\r"),
+                             ("tui | cat\r", "nothing to pipe"), ("tui -base=p\r", "no base of its own")):
+            screen.press(keys)
+            screen.until(lambda: answer in screen.received)
+        screen.press("tui\r", "cpu 1s ")
+
     def test_without_a_terminal(self):
         simple("p", STACKS)
         self.refused("-tui", "p", saying="needs a terminal")

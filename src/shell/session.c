@@ -185,12 +185,27 @@ static bool reload(struct session *session, struct error *err)
     return true;
 }
 
+static bool explore(struct session *session, const struct statement *statement, struct error *err)
+{
+    AUTO_OPTIONS struct options options;
+    options_init_copy(&options, &session->options);
+    free(options.output);
+    options.output = NULL;
+    if (!apply_settings(&options, statement, err))
+        return false;
+    if (statement->pipe || options.output)
+        return fail(err, "tui draws on the terminal, so it has nothing to pipe or to save");
+    if (needs_rebase(session, statement))
+        return fail(err, "tui takes no base of its own; set one first, as in diff_base=OLD");
+    return tui_run(session->data, &options, err);
+}
+
 bool session_execute(struct session *session, const struct statement *statement, struct error *err)
 {
     if (statement->type == STATEMENT_NOTHING || statement->type == STATEMENT_QUIT)
         return true;
     if (statement->type == STATEMENT_TUI)
-        return tui_run(session->data, &session->options, err);
+        return explore(session, statement, err);
     if (statement->type == STATEMENT_RELOAD)
         return statement->argument ? fail(err, "reload takes no argument") : reload(session, err);
     AUTO_OPTIONS struct options options;

@@ -10,7 +10,8 @@ const struct builtin builtin_table[] = {
     {"help", "[NAME]", STATEMENT_HELP, "Describe one command or option, or all of them"},
     {"options", NULL, STATEMENT_OPTIONS, "Show the value of every option; o for short"},
     {"o", NULL, STATEMENT_OPTIONS, NULL},
-    {"tui", NULL, STATEMENT_TUI, "Explore on the whole screen, starting from the present options"},
+    {"tui", "[FOCUS] [-IGNORE]", STATEMENT_TUI,
+     "Explore on the whole screen, starting from the present options"},
     {"reload", NULL, STATEMENT_RELOAD, "Load the profiles again; the options stay"},
     {"quit", NULL, STATEMENT_QUIT, "Leave, as do exit, q and Ctrl-D"},
     {"exit", NULL, STATEMENT_QUIT, NULL},
@@ -287,9 +288,10 @@ static bool parse_command(struct statement *statement, struct str words,
         return false;
     const struct builtin *builtin = builtin_find(command);
     statement->type = builtin ? builtin->type : STATEMENT_REPORT;
-    if (builtin)
+    if (builtin && builtin->type != STATEMENT_TUI)
         return parse_builtin(statement, words, err);
-    statement->report = command_report(command, &count);
+    /* The words after tui mean what they do after top. */
+    statement->report = command_report(builtin ? STR("top") : command, &count);
     if (statement->report)
         return parse_report(statement, count, words, err);
     if (option_find(command) && next_word(&words, &value))

@@ -46,6 +46,10 @@ void write_command_line(struct explorer *e, struct out *out)
     options_init(&defaults);
     options_init_copy(&options, &e->scene->options);
     options.tui = options.compact_labels = false;
+    /* The view made no use of these, and the command must not fail or replace a file for them. */
+    options.format = FORMAT_TEXT;
+    free(options.output);
+    options.output = NULL;
     options.load.rounds = 0;
     free(options.load.watch);
     options.load.watch = NULL;
