@@ -33,6 +33,7 @@ libcprof_a_SOURCES = \
 	src/util/path.c src/util/path.h \
 	src/util/pattern.c src/util/pattern.h \
 	src/util/pool.c src/util/pool.h \
+	src/util/quote.c src/util/quote.h \
 	src/util/re2.c src/util/re2.h \
 	src/util/scan.c src/util/scan.h \
 	src/util/shell_word.c src/util/shell_word.h \
@@ -178,6 +179,8 @@ libcprof_a_SOURCES += \
 
 libcprof_a_SOURCES += \
 	src/query/call_tree.c src/query/call_tree.h \
+	src/query/digest/activity.c src/query/digest/activity.h \
+	src/query/digest/digest.c src/query/digest/digest.h \
 	src/query/edges.c src/query/edges.h \
 	src/query/filter_labels.c \
 	src/query/filter_names.c \
@@ -268,6 +271,12 @@ libcprof_a_SOURCES += \
 	src/report/series/breakdown_table.c \
 	src/report/series/series.c src/report/series/series.h \
 	src/report/series/trend.c \
+	src/report/summary/about.c \
+	src/report/summary/commands.c \
+	src/report/summary/json.c \
+	src/report/summary/lines.c \
+	src/report/summary/rows.c src/report/summary/rows.h \
+	src/report/summary/summary.c src/report/summary/summary.h \
 	src/report/tags.c \
 	src/report/top.c \
 	src/report/traces.c \
@@ -306,7 +315,6 @@ libcprof_a_SOURCES += \
 	src/shell/interrupt.c src/shell/interrupt.h \
 	src/shell/job.c src/shell/job.h \
 	src/shell/prompt.c src/shell/prompt.h \
-	src/shell/quote.c src/shell/quote.h \
 	src/shell/session.c src/shell/session.h \
 	src/shell/shell.c src/shell/shell.h \
 	src/shell/syntax.c src/shell/syntax.h
@@ -522,6 +530,7 @@ PYTHON_TESTS = \
 	tests/test_shell.py \
 	tests/test_shell_terminal.py \
 	tests/test_sources.py \
+	tests/test_summary.py \
 	tests/test_threads.py \
 	tests/test_time.py \
 	tests/test_tui.py \

@@ -251,7 +251,8 @@ class Go(InputCase):
 
     def test_dump(self):
         file = FORMATS / "go-dump.txt"
-        self.assertEqual(self.tags(file), {"state": {"chan receive": 3, "running": 1, "sleep": 1}})
+        self.assertEqual(self.tags(file), {"state": {"chan receive": 3, "running": 1, "sleep": 1},
+                                           "created_by": {"main.main": 1, "main.main.func1": 3}})
         self.assertEqual(self.rows("-lines", "-tagfocus=state=chan", file), {
             "main.(*worker).wait dump.go:15": ("3", "3"), "main.(*worker).run dump.go:18": ("0", "3")})
 
@@ -270,7 +271,7 @@ class Go(InputCase):
     def test_header_details(self):
         file = self.save('goroutine 7 [select, 5 minutes, locked to thread labels:{"k": "v"}]:\n'
                          "main.F[...](0x1)\n\tC:/my src/a.go:9 +0x1\n")
-        self.assertEqual(self.tags(file), {"k": {"v": 1}, "state": {"select": 1}})
+        self.assertEqual(self.tags(file), {"k": {"v": 1}, "state": {"select": 1}, "wait": {"300s": 1}})
         self.assertEqual(self.flat("-lines", file), {"main.F[...] C:/my src/a.go:9": "1"})
 
 

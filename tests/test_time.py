@@ -1,11 +1,12 @@
 """-time: a stretch of a recording."""
 
+import json
 import random
 import unittest
 from collections import Counter
 from pathlib import Path
 
-from support import Case
+from support import TESTDATA, Case
 
 
 def recording(path, samples, start=10.0):
@@ -18,8 +19,8 @@ def recording(path, samples, start=10.0):
 
 class Time(Case):
     def costs(self, *args, **how):
-        lines = self.text("-folded", *args, **how).splitlines()
-        return {line.split()[0].split(";")[-1]: int(line.split()[-1]) for line in lines}
+        rows = json.loads(self.text("-top", "-format=json", "-trim=false", *args, **how))["rows"]
+        return {row["name"]: row["flat"] for row in rows if row["flat"]}
 
     def test_bounds(self):
         path = recording("p", [(0, "a", 1), (1, "b", 2), (2, "c", 4), (90, "d", 8)])
@@ -80,6 +81,17 @@ class Time(Case):
         self.assertEqual(self.text(path, stdin=b"folded -time=1s:\ntime=:1s\nfolded\n"),
                          self.text("-folded", "-time=1s:", path)
                          + self.text("-folded", "-time=:1s", path))
+
+    def test_waits_count_in_proportion(self):
+        """One goroutine lives through a stretch once, however its waits straddle the bounds."""
+        trace = TESTDATA / "trace" / "go1.26.trace.gz"
+        parts = [Counter(self.costs(f"-time={stretch}", trace))
+                 for stretch in (":1ms", "1ms:3333us", "3333us:")]
+        self.assertEqual(sum(parts, Counter()), Counter(self.costs(trace)))
+        trend = json.loads(self.text("-trend", "-slices=7", "-format=json", trace))
+        self.assertEqual(sum(trend["total"]["values"]), sum(self.costs(trace).values()))
+        main = self.costs("-time=1ms:3333us", "-tagfocus=goroutine=main$", trace)
+        self.assertEqual(sum(main.values()), 2_333_000)
 
 
 if __name__ == "__main__":

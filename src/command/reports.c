@@ -3,6 +3,7 @@
 #include "report/data.h"
 #include "report/flame/flames.h"
 #include "report/series/series.h"
+#include "report/summary/summary.h"
 #include "report/writers.h"
 
 static const struct viewer browser = {0};
@@ -16,6 +17,8 @@ static const struct viewer gv = {"gv", "--noantialias", "gv"};
 #define TOP .write = write_top, .formats = IN_ALL, .shell_rows = 10
 
 const struct report_kind report_table[] = {
+    {"summary", NULL, "One screen about a profile that you have not seen yet",
+     .write = write_summary, .formats = IN_ALL, .needs = NEED_SUM | NEED_RUNS, .common = true},
     {"top", NULL, "The functions that cost most", TOP, .common = true},
     {"compare", NULL, "What changed from OLD to NEW, and whether that is beyond noise",
      .write = write_compare, .formats = IN_ALL, .needs = NEED_RUNS, .common = true,

@@ -1,8 +1,8 @@
 #include "shell/complete.h"
 
 #include "profile/units.h"
-#include "shell/quote.h"
 #include "shell/syntax.h"
+#include "util/quote.h"
 #include "util/text.h"
 
 struct completer {

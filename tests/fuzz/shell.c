@@ -1,8 +1,8 @@
 /* The shell's grammar and completion, and quoting: a quoted name must match that name. */
 #include "shell/complete.h"
-#include "shell/quote.h"
 #include "shell/syntax.h"
 #include "util/pattern.h"
+#include "util/quote.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -164,7 +164,8 @@ struct model {
 /* As in a comparison, it must stand out both from sampling and from the points' own spread. */
 static bool is_beyond_noise(struct model fit, size_t count, struct blur blur, double risk)
 {
-    if (fit.explained <= 0 ||
+    /* One goroutine more or less is no trend, however neatly it falls. */
+    if (fit.explained <= 4 * blur.rounding * (double)count ||
         (blur.sampling > 0 && erfc(sqrt(fit.explained / blur.sampling / 2)) / 2 > risk))
         return false;
     double freedom = (double)count - 2, variance = fmax(fit.residual / freedom, blur.rounding);

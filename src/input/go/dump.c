@@ -104,6 +104,36 @@ static void end_goroutine(struct dump *d)
     d->open = false;
 }
 
+static void add_text_label(struct dump *d, struct str key, struct str text)
+{
+    vec_push(&d->labels, (struct label){.key = builder_string(d->builder, key),
+                                        .text = builder_string(d->builder, text)});
+}
+
+/* "chan receive, 5 minutes, locked to thread". Go gives a wait only from one minute on. */
+static void add_status_labels(struct dump *d, struct str status)
+{
+    struct str part;
+    str_next_field(&status, ',', &part);
+    add_text_label(d, STR("state"), part.len ? part : STR("unknown"));
+    for (int64_t minutes; str_next_field(&status, ',', &part);)
+        if (scan(&part, "%d minute", &minutes) && minutes > 0 && minutes < INT64_MAX / 60)
+            vec_push(&d->labels, (struct label){.key = builder_string(d->builder, STR("wait")),
+                                                .unit = builder_string(d->builder, STR("seconds")),
+                                                .number = minutes * 60});
+}
+
+/* "created by main.main", with " in goroutine 1" since Go 1.21. */
+static void add_creator_label(struct dump *d, struct str line)
+{
+    if (!d->open || !scan(&line, "created by "))
+        return;
+    const char *parent = str_find(line, STR(" in goroutine "));
+    const struct str name = str_trim(parent ? str_between(line.ptr, parent) : line);
+    if (name.len)
+        add_text_label(d, STR("created_by"), name);
+}
+
 static void start_goroutine(struct dump *d, const struct header *header)
 {
     end_goroutine(d);
@@ -113,11 +143,7 @@ static void start_goroutine(struct dump *d, const struct header *header)
     out_clear(&d->prefix_end);
     out_str(&d->prefix_end, header->prefix_end);
     go_parse_labels(header->labels, d->builder, &d->labels);
-    struct str state, details;
-    str_cut(header->status, ',', &state, &details);
-    vec_push(&d->labels, (struct label){.key = builder_string(d->builder, STR("state")),
-                                        .text = builder_string(
-                                            d->builder, state.len ? state : STR("unknown"))});
+    add_status_labels(d, header->status);
 }
 
 /* "file:line", and perhaps an offset and registers. */
@@ -205,6 +231,7 @@ static void read_line(struct dump *d, const struct lines *lines)
     if (d->prefix_end.len && str_consume(&text, out_contents(&d->prefix_end)))
         text = skip_blanks(text);
     str_consume(&text, STR("#011")); /* a tab, as rsyslog writes it */
+    add_creator_label(d, text);
     if (ends_stack(text))
         end_goroutine(d);
     else if (!(d->open && read_frame_line(d, text)) && lines->unfinished && is_fragment(d, text))

@@ -66,6 +66,17 @@ static bool supply_runs(void *context, int side, run_taker *take, void *taker, s
                                        : fail(err, NO_OLD_SIDE);
 }
 
+bool compare_dataset(struct comparison *comparison, const struct report *report,
+                     const struct query *query, struct error *err)
+{
+    const struct options *o = report->options;
+    const struct compare_params params = {
+        query,  o->load.normalize, o->per_second, o->divide_by, o->trim ? o->nodefraction : 0,
+        o->work};
+    const struct run_supply supply = {supply_runs, (void *)report->data};
+    return comparison_init(comparison, supply, params, err);
+}
+
 static void findings_deinit(struct findings *f)
 {
     comparison_deinit(&f->comparison);
@@ -148,14 +159,10 @@ bool write_compare(struct report *report, struct error *err)
         [VERDICT_FAILED] = EXIT_TRIPPED,
     };
     const struct options *o = report->options;
-    const struct compare_params params = {
-        &o->query, o->load.normalize, o->per_second, o->divide_by, o->trim ? o->nodefraction : 0,
-        o->work};
-    const struct run_supply supply = {supply_runs, (void *)report->data};
     CLEANUP(findings_deinit)
     struct findings f = {report->data, o,
                          .measure = o->sort == SORT_CUM ? MEASURE_CUM : MEASURE_FLAT};
-    if (!comparison_init(&f.comparison, supply, params, err) ||
+    if (!compare_dataset(&f.comparison, report, &o->query, err) ||
         !report_notation(&f.comparison.set.view, o, &f.notation, err) ||
         !gate_init(&f.gate, &f.comparison, &o->fail_if, f.measure, err))
         return false;

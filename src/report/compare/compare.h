@@ -21,6 +21,10 @@ struct findings {
     struct gate gate;
 };
 
+/* comparison_init() for the sides of the report's dataset, as its options ask. */
+MUST_CHECK bool compare_dataset(struct comparison *comparison, const struct report *report,
+                                const struct query *query, struct error *err);
+
 void compare_write_text(const struct findings *findings, struct out *out);
 void compare_write_markdown(const struct findings *findings, struct out *out);
 void compare_write_json(const struct findings *findings, struct out *out);

@@ -240,6 +240,8 @@ static void describe_points(const struct trend_report *t, struct out *out)
     out_printf(out, "%zu %s%s", trend->count,
                t->report->data->rounds.runs.len ? "round" : "profile",
                trend->count == 1 ? "" : "s");
+    if (trend->count == 1)
+        return;
     if (trend->is_timed) {
         out_printf(out, " over %s, from ",
                    format_amount(&nanos, trend->times[trend->count - 1] * 1e9).text);

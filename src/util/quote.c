@@ -1,4 +1,4 @@
-#include "shell/quote.h"
+#include "util/quote.h"
 
 #include <ctype.h>
 
@@ -25,10 +25,14 @@ static bool is_taken_literally(struct str name)
 
 void pattern_quote(struct str name, struct out *out)
 {
-    if (is_taken_literally(name)) {
+    if (is_taken_literally(name))
         out_str(out, name);
-        return;
-    }
+    else
+        pattern_escape(name, out);
+}
+
+void pattern_escape(struct str name, struct out *out)
+{
     for (bool first = true; name.len; first = false) {
         const char c = name.ptr[0];
         const size_t length = MAX(utf8_sequence_length(name), 1);
