@@ -305,7 +305,7 @@ class AnyJson(JsonCase):
                 value = {"notes": "x" * 70000} | shuffled(recorded(name), rng)
                 self.assertEqual(self.stacks(self.save(json.dumps(value, indent=indent))), want, name)
 
-    def test_tokens_across_pieces_on_one_core_and_two(self):
+    def test_tokens_across_pieces(self):
         rng = random.Random(4)
         names = ["".join(rng.choices('ab"\\é😀/', k=rng.randint(1, 60))) for _ in range(50)] + ["n" * 700000]
         picks = [(rng.choice(names[:-1]), rng.randint(1, 99999)) for _ in range(6000)] + [(names[-1], 5)]
@@ -313,8 +313,7 @@ class AnyJson(JsonCase):
         for name, length in picks:
             want[name] += length * 1000
         self.save([span(name, 100000 * i, length) for i, (name, length) in enumerate(picks)])
-        for self.env["CPROF_THREADS"] in "12":
-            self.assertEqual(self.costs("input"), want)
+        self.assertEqual(self.costs("input"), want)
 
     def test_faults_have_a_cause_and_a_place(self):
         start = json.dumps([span("a", i, 1) for i in range(5000)])[:-1] + ", "

@@ -1,22 +1,15 @@
 /*
- * Tokenizing takes most of the time, so a second core tokenizes one piece of the text while the
- * reader works through the piece before.
+ * Tokenizing takes most of the time, but a second core for it gains little or loses: the tokens
+ * are larger than their text, and would have to cross from one cache to the other.
  */
 #include "input/json/parser.h"
 
 #include <math.h>
 
-#include "util/os/parallel.h"
 #include "util/out.h"
 #include "util/scan.h"
 
 enum { PIECE_SIZE = 256 << 10 };
-
-static void feed_ahead(void *context)
-{
-    struct json *json = context;
-    tokenizer_feed(json->tokenizer, json->ahead);
-}
 
 /* The library scans an unfinished string again for each piece, so the pieces grow with it. */
 static void read_piece(struct json *json, struct json_piece *piece)
@@ -34,51 +27,24 @@ static void read_piece(struct json *json, struct json_piece *piece)
     }
 }
 
-static void start_ahead(struct json *json)
-{
-    if (json->ahead->bytes.len >= PIECE_SIZE && parallel_width() > 1)
-        json->helper = helper_start(feed_ahead, json);
-    if (!json->helper)
-        feed_ahead(json);
-}
-
-static void finish_ahead(struct json *json)
-{
-    if (json->helper)
-        helper_finish(json->helper);
-    json->helper = NULL;
-}
-
 bool json_init(struct json *json, struct stream *stream, struct error *err)
 {
     *json = (struct json){.stream = stream, .tokenizer = tokenizer_create(err)};
     if (!json->tokenizer)
         return false;
-    json->current = mem_zeroed(1, sizeof *json->current);
-    json->ahead = mem_zeroed(1, sizeof *json->ahead);
     stream_need(stream, strlen("\uFEFF"));
     stream->pos = (const uint8_t *)skip_bom(stream_window(stream)).ptr;
-    read_piece(json, json->ahead);
-    start_ahead(json);
     return true;
-}
-
-static void piece_destroy(struct json_piece *piece)
-{
-    vec_deinit(&piece->bytes);
-    vec_deinit(&piece->tokens);
-    arena_deinit(&piece->copies);
-    free(piece);
 }
 
 void json_deinit(struct json *json)
 {
     if (!json->tokenizer)
         return;
-    finish_ahead(json);
     tokenizer_destroy(json->tokenizer);
-    piece_destroy(json->current);
-    piece_destroy(json->ahead);
+    vec_deinit(&json->piece.bytes);
+    vec_deinit(&json->piece.tokens);
+    arena_deinit(&json->piece.copies);
     json->tokenizer = NULL;
 }
 
@@ -93,22 +59,18 @@ static void stop(struct json *json, enum json_state state, uint64_t offset, cons
 
 enum json_kind json_next_piece(struct json *json)
 {
+    struct json_piece *piece = &json->piece;
     while (json->state == JSON_SOUND) {
-        struct json_piece *spent = json->current;
-        if (spent->fault[0]) {
-            stop(json, JSON_DAMAGED, spent->offset + spent->fault_at, spent->fault);
-        } else if (!json->ahead->bytes.len) {
+        if (piece->fault[0]) {
+            stop(json, JSON_DAMAGED, piece->offset + piece->fault_at, piece->fault);
+        } else if (!stream_need(json->stream, 1)) {
             break;
-        } else if (spent->offset - json->last_token_offset > MAX_RECORD_SIZE) {
+        } else if (piece->offset - json->last_token_offset > MAX_RECORD_SIZE) {
             stop(json, JSON_DAMAGED, json->last_token_offset,
                  "a string is longer than the limit of 256 MiB");
         } else {
-            read_piece(json, spent);
-            finish_ahead(json);
-            const struct json_piece *piece = json->current = json->ahead;
-            json->ahead = spent;
-            if (!piece->fault[0])
-                start_ahead(json);
+            read_piece(json, piece);
+            tokenizer_feed(json->tokenizer, piece);
             json->next = json->end = piece->tokens.items;
             if (piece->tokens.len) {
                 json->last_token_offset = piece->offset;
@@ -123,7 +85,7 @@ enum json_kind json_next_piece(struct json *json)
 /* Where the token last read begins. The text of one that was copied tells nothing of that. */
 static uint64_t last_offset(const struct json *json)
 {
-    const struct json_piece *piece = json->current;
+    const struct json_piece *piece = &json->piece;
     for (const struct json_token *token = json->next; token != piece->tokens.items;) {
         const uintptr_t at = (uintptr_t)(--token)->text - (uintptr_t)piece->bytes.items;
         if (at < piece->bytes.len)

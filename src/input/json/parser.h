@@ -25,14 +25,13 @@ enum json_state {
 };
 
 struct json {
-    const struct json_token *next, *end; /* the rest of `current` */
+    const struct json_token *next, *end; /* the rest of `piece` */
     enum json_state state;
     struct error error; /* the cause and the place, unless the state is JSON_SOUND */
 
     struct stream *stream;
     struct tokenizer *tokenizer;
-    struct json_piece *current, *ahead;
-    struct helper *helper; /* at work on `ahead`, or NULL */
+    struct json_piece piece;
     uint64_t last_token_offset;
 };
 

@@ -28,7 +28,7 @@ struct json_token {
 
 /* A piece may end anywhere. A token belongs to the piece in which it ends. */
 struct json_piece {
-    VEC(char) bytes; /* none, after the last piece */
+    VEC(char) bytes;
     uint64_t offset; /* of the first byte, in the whole text */
     VEC(struct json_token) tokens;
     struct arena copies; /* for the text of tokens that had escapes, or began in an earlier piece */
@@ -41,5 +41,5 @@ struct tokenizer;
 /* Fails, with NULL, if the library is missing. */
 struct tokenizer *tokenizer_create(struct error *err);
 void tokenizer_destroy(struct tokenizer *tokenizer);
-/* Checks the syntax of the next piece, and appends its tokens. It may run on any thread. */
+/* Checks the syntax of the next piece, and appends its tokens. */
 void tokenizer_feed(struct tokenizer *tokenizer, struct json_piece *piece);
