@@ -12,6 +12,7 @@ cprof_SOURCES = src/cli/main.c
 # Everything but main(), shared by the program, the tests and the fuzzers.
 noinst_LIBRARIES = libcprof.a
 libcprof_a_SOURCES = \
+	src/util/amount.c src/util/amount.h \
 	src/util/arena.c src/util/arena.h \
 	src/util/base.h \
 	src/util/blot.c src/util/blot.h \
@@ -490,6 +491,7 @@ PY_LOG_COMPILER = python3 -B
 AM_TESTS_ENVIRONMENT = CPROF=$(abs_builddir)/cprof CPROF_FEATURES='$(FEATURES)' CC='$(CC)'; \
 	export CPROF CPROF_FEATURES CC;
 UNIT_TESTS = \
+	tests/unit/amounts \
 	tests/unit/noise \
 	tests/unit/patterns \
 	tests/unit/properties \
@@ -501,6 +503,7 @@ UNIT_TESTS = \
 	tests/unit/wire_reader
 PYTHON_TESTS = \
 	tests/test_bench_script.py \
+	tests/test_bootstrap.py \
 	tests/test_cli.py \
 	tests/test_compare.py \
 	tests/test_fetch.py \
@@ -511,6 +514,7 @@ PYTHON_TESTS = \
 	tests/test_inputs.py \
 	tests/test_jfr.py \
 	tests/test_json_inputs.py \
+	tests/test_large_values.py \
 	tests/test_loading.py \
 	tests/test_native_listings.py \
 	tests/test_native_names.py \

@@ -66,6 +66,14 @@ class Project(Case):
         self.assertEqual({name for name in found if name.split("/")[0] not in FRONT_ENDS},
                          {"command/console.c", "util/os/memory.c"})
 
+    def test_nothing_needs_a_float_wider_than_a_double(self):
+        """On Apple's arm64 there is none. util/amount.h has a number that is wide everywhere."""
+        wide = re.compile(r"long double|_Float(64x|128)|__float(80|128)|LDBL_|strtold|%[-+\d.*]*L[aefg]"
+                          r"|\b(\d+\.\d*|\d+e-?\d+|0x[\da-f.]+p-?\d+)L\b"
+                          r"|(\b|_)(fabs|floor|ceil|l*round|trunc|sqrt|pow|exp|log|fma|fmax|fmin|fmod)l\(")
+        for source in (*ROOT.glob("src/**/*.[ch]"), *ROOT.glob("tests/*/*.[ch]")):
+            self.assertIsNone(wide.search(source.read_text()), source)
+
     def test_bash_completion(self):
         def complete(*words):
             script = (f"{self.text('-completion=bash')}\nCOMP_WORDS=(cprof {' '.join(words)}) COMP_CWORD={len(words)}\n"

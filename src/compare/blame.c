@@ -82,7 +82,7 @@ static uint32_t own_site(struct blamer *b, const struct blamed_run *r, size_t sa
 
 /* Books a sample to the row at entry `at` of its stack. */
 static void blame_entry(struct blamer *b, const struct blamed_run *r, const struct stack_walk *walk,
-                        size_t at, amount growth)
+                        size_t at, double growth)
 {
     const uint32_t *rows = r->run->rows, row = rows[entry_id(walk->stack.items[at])];
     for (size_t outer = at + 1; outer < walk->stack.len; outer++) {
@@ -99,7 +99,7 @@ static void blame_entry(struct blamer *b, const struct blamed_run *r, const stru
     }
 }
 
-static void blame_run(void *context, const struct matched_run *run, int side, amount scale)
+static void blame_run(void *context, const struct matched_run *run, int side, double scale)
 {
     struct blamer *b = context;
     const struct profile *p = &run->view.profile;
@@ -111,7 +111,7 @@ static void blame_run(void *context, const struct matched_run *run, int side, am
         for (size_t at = 0; at < (b->measure == MEASURE_FLAT ? 1 : walk.stack.len); at++) {
             const uint32_t node = entry_id(walk.stack.items[at]);
             if (seen[node] != walk.next && b->wanted[run->rows[node]])
-                blame_entry(b, &r, &walk, at, walk.value * (side == NEW ? scale : -scale));
+                blame_entry(b, &r, &walk, at, (double)walk.value * (side == NEW ? scale : -scale));
             seen[node] = walk.next;
         }
     }
@@ -129,7 +129,7 @@ static void choose_callers(const struct blamer *b)
     for (size_t at = 0; at < b->callers.growths.len; at++) {
         struct blame *blame = blame_at(b, &b->callers, at);
         const uint32_t caller = ledger_key(&b->callers, at);
-        const double growth = (double)b->callers.growths.items[at];
+        const double growth = b->callers.growths.items[at];
         if (growth > blame->caller_growth ||
             (growth > 0 && growth == blame->caller_growth &&
              comparison_order(b->comparison, caller, blame->caller) < 0)) {
@@ -145,12 +145,12 @@ static void choose_lines(const struct blamer *b)
 {
     for (size_t at = 0; at < b->functions.growths.len; at++) {
         struct blame *blame = blame_at(b, &b->functions, at);
-        if ((double)b->functions.growths.items[at] > blame->own_growth) {
+        if (b->functions.growths.items[at] > blame->own_growth) {
             blame->own.function = ledger_key(&b->functions, at);
-            blame->own_growth = (double)b->functions.growths.items[at];
+            blame->own_growth = b->functions.growths.items[at];
         }
     }
-    AUTO_FREE amount *best = mem_zeroed(b->comparison->rows.len, sizeof *best);
+    AUTO_FREE double *best = mem_zeroed(b->comparison->rows.len, sizeof *best);
     for (size_t at = 0; at < b->lines.growths.len; at++) {
         struct blame *blame = blame_at(b, &b->lines, at);
         const uint32_t row = ledger_row(&b->lines, at);

@@ -80,7 +80,7 @@ static void map_to_functions(const struct calls *calls, const struct matched_run
     }
 }
 
-static void add_run(void *context, const struct matched_run *run, int side, amount scale)
+static void add_run(void *context, const struct matched_run *run, int side, double scale)
 {
     struct calls *calls = context;
     const size_t count = run->nodes.list.len;
@@ -96,8 +96,7 @@ static void add_run(void *context, const struct matched_run *run, int side, amou
     table_reserve(&calls->pairs.table, edges.len);
     vec_for_each (edge, &edges)
         add_call(calls, calls->functions[run->rows[edge->caller]],
-                 calls->functions[run->rows[edge->callee]], side,
-                 (double)(edge->weight.sum * scale));
+                 calls->functions[run->rows[edge->callee]], side, (double)edge->weight.sum * scale);
 
     AUTO_FREE int64_t *roots = mem_zeroed(count, sizeof *roots);
     for (size_t i = 0; i < run->view.profile.samples.len; i++) {
@@ -108,7 +107,7 @@ static void add_run(void *context, const struct matched_run *run, int side, amou
     for (size_t node = 0; node < count; node++)
         if (roots[node])
             add_call(calls, calls->root, calls->functions[run->rows[node]], side,
-                     (double)(roots[node] * scale));
+                     (double)roots[node] * scale);
 }
 
 /* What a closure's name has before its number, as "main.f.func" in "main.f.func2"; or else empty.

@@ -5,7 +5,7 @@
 #include "compare/sides.h"
 
 /* Scaling rounds, so values that it brings this close together were equal. */
-#define SCALING_PRECISION 1e-15L
+#define SCALING_PRECISION 1e-15
 
 /* The risk for a row whose share of the total has grown beyond noise. */
 #define CONFIRMING_RISK 0.05
@@ -22,17 +22,17 @@ static amount unfiltered_total(const struct compared_run *run)
 /* Brings every run to the old side's mean, which also cancels a machine's changes of speed. */
 static bool normalize_runs(struct comparison *c, struct error *err)
 {
-    amount old = 0;
+    amount old = {0};
     vec_for_each (run, &c->sides[OLD].runs)
-        old += unfiltered_total(run);
-    old /= c->sides[OLD].runs.len;
+        old = amount_plus(old, unfiltered_total(run));
+    old = amount_over(old, amount_real((double)c->sides[OLD].runs.len));
     for (int side = NEW; side >= OLD; side--) {
         vec_for_each (run, &c->sides[side].runs) {
             const amount total = unfiltered_total(run);
-            if (total <= 0)
+            if (total.near <= 0)
                 return fail(err, "%s: cannot normalize, because its total is %s", run->name,
-                            total == 0 ? "0" : "negative");
-            run->scale *= old / total;
+                            total.near == 0 ? "0" : "negative");
+            run->scale = amount_times(run->scale, amount_over(old, total));
         }
     }
     return true;
@@ -45,9 +45,11 @@ static bool scale_runs(struct comparison *c, struct error *err)
             if (c->params.per_second && run->duration_nanos <= 0)
                 return fail(err, "%s: per_second needs a duration, and the profile has none",
                             run->name);
-            run->scale = tally_scale(&run->parts.items->tally, &c->set) / c->params.divide_by;
+            run->scale = amount_over(tally_scale(&run->parts.items->tally, &c->set),
+                                     amount_real(c->params.divide_by));
             if (c->params.per_second)
-                run->scale *= 1e9L / run->duration_nanos;
+                run->scale = amount_over(amount_times(run->scale, amount_real(1e9)),
+                                         amount_whole(run->duration_nanos));
         }
     }
     return !c->params.normalize || normalize_runs(c, err);
@@ -55,7 +57,7 @@ static bool scale_runs(struct comparison *c, struct error *err)
 
 static void observe(struct estimate *estimate, struct reading reading)
 {
-    if (reading.value != 0 || reading.variance != 0)
+    if (reading.value.near != 0 || reading.variance != 0)
         estimate_add(estimate, reading);
 }
 
@@ -63,13 +65,13 @@ static void observe(struct estimate *estimate, struct reading reading)
 static struct reading per_work(struct reading reading, const struct run_part *part, int side)
 {
     if (side == OLD)
-        reading.variance += (double)(reading.value * reading.value) * part->uncertainty;
+        reading.variance += reading.value.near * reading.value.near * part->uncertainty;
     return reading;
 }
 
 static void reading_add(struct reading *sum, struct reading part)
 {
-    sum->value += part.value;
+    sum->value = amount_plus(sum->value, part.value);
     sum->variance += part.variance;
 }
 
@@ -78,7 +80,8 @@ static void add_to_rows(struct compared_row *rows, const struct compared_run *ru
                         double factor, struct reading (*sums)[MEASURES])
 {
     vec_for_each (part, &run->parts) {
-        const amount scale = run->scale * factor / part->work;
+        const amount scale =
+            amount_over(amount_times(run->scale, amount_real(factor)), amount_real(part->work));
         vec_for_each (cell, &part->tally.cells)
             for (enum measure measure = 0; measure < MEASURES; measure++)
                 reading_add(&sums[cell->row][measure],
@@ -100,7 +103,7 @@ static double whole_of(const struct compared_run *run)
 {
     double whole = 0;
     vec_for_each (part, &run->parts)
-        whole += (double)(part->whole * run->scale / part->work);
+        whole += (double)part->whole * run->scale.near / part->work;
     return whole;
 }
 
@@ -113,9 +116,9 @@ static void describe_side(struct comparison *c, int which)
         struct reading total = {0};
         double grain = 0;
         vec_for_each (part, &run->parts) {
-            const amount scale = run->scale / part->work;
+            const amount scale = amount_over(run->scale, amount_real(part->work));
             reading_add(&total, per_work(tally_read_total(&part->tally, scale), part, which));
-            grain = fmax(grain, part->tally.grain * (double)scale);
+            grain = fmax(grain, part->tally.grain * scale.near);
         }
         observe(&c->total.sides[which], total);
         side->whole += whole_of(run) / runs;
@@ -132,7 +135,7 @@ static bool may_have_gained(const struct comparison *c)
     struct contrast wholes = {.risk = GAIN_RISK};
     for (int side = 0; side < SIDES; side++)
         vec_for_each (run, &c->sides[side].runs)
-            estimate_add(&wholes.sides[side], (struct reading){whole_of(run)});
+            estimate_add(&wholes.sides[side], (struct reading){amount_real(whole_of(run))});
     return c->sides[NEW].whole < c->sides[OLD].whole && contrast_is_beyond_noise(&wholes);
 }
 
@@ -158,7 +161,7 @@ static void complete(const struct comparison *c, struct change *change, bool sca
     for (int side = 0; side < SIDES; side++)
         estimate_pad(&change->sides[side],
                      c->params.query->mean ? 1 : (uint32_t)c->sides[side].runs.len);
-    if (scaled && fabsl(change_growth(change)) <= change_size(change) * SCALING_PRECISION)
+    if (scaled && fabs(change_growth(change)) <= change_size(change) * SCALING_PRECISION)
         change->sides[NEW] = change->sides[OLD];
 }
 
@@ -170,7 +173,7 @@ struct contrast comparison_contrast(const struct comparison *c, const struct cha
 }
 
 static struct contrast credited_contrast(const struct comparison *c, const struct change *change,
-                                         amount moved, double risk)
+                                         double moved, double risk)
 {
     struct contrast contrast = comparison_contrast(c, change, risk);
     if (moved > 0)
@@ -192,7 +195,7 @@ struct contrast comparison_row_contrast(const struct comparison *c, uint32_t row
     const struct change *change = compared_change(c, row, measure);
     const double size = change_size(change),
                  part = size > 0 ? size / c->sizes[measure] : 1.0 / (double)c->rows.len;
-    const amount moved = compared_cause(c, row, measure)->move.amount;
+    const double moved = compared_cause(c, row, measure)->move.amount;
     struct contrast contrast = credited_contrast(c, change, moved, FALSE_ALARM_RATE * part);
     if (!c->shares || change_growth(change) <= moved)
         return contrast;
@@ -208,7 +211,7 @@ static void judge(struct comparison *c)
     bool scaled = c->params.query->mean || comparison_is_per_work(c);
     for (int side = 0; side < SIDES; side++)
         vec_for_each (run, &c->sides[side].runs)
-            scaled |= run->scale != floorl(run->scale);
+            scaled |= !amount_is_whole(run->scale, &(int64_t){0});
     complete(c, &c->total, scaled);
     const struct contrast total = comparison_contrast(c, &c->total, FALSE_ALARM_RATE);
     c->total.beyond_noise = contrast_is_beyond_noise(&total);
@@ -276,7 +279,7 @@ void comparison_deinit(struct comparison *c)
 bool comparison_is_small(const struct comparison *c, const struct change *change)
 {
     for (int side = 0; side < SIDES; side++) {
-        const double value = fabs((double)change_value(change, side));
+        const double value = fabs(change_value(change, side));
         if (value != 0 && value >= c->sides[side].whole * c->params.node_fraction)
             return false;
     }

@@ -1,6 +1,8 @@
 /* Two sets of runs side by side: for each row, what changed and whether that is beyond noise. */
 #pragma once
 
+#include <math.h>
+
 #include "compare/pace.h"
 #include "compare/tally.h"
 
@@ -22,7 +24,7 @@ struct change {
 
 /* The part of a row's growth that was spent elsewhere before. All zeros is none. */
 struct move {
-    amount amount;
+    double amount;
     double largest;    /* the part of that from `source` */
     uint32_t source;   /* a row */
     bool is_from_line; /* or else from the whole function of that row */
@@ -177,14 +179,25 @@ static inline const struct cause *compared_cause(const struct comparison *compar
 struct cause *comparison_open_cause(struct comparison *comparison, uint32_t row,
                                     enum measure measure);
 
-static inline amount change_value(const struct change *change, int side)
+static inline double change_value(const struct change *change, int side)
 {
     return estimate_mean(&change->sides[side]);
 }
 
-static inline amount change_growth(const struct change *change)
+static inline double change_growth(const struct change *change)
 {
-    return change_value(change, NEW) - change_value(change, OLD);
+    return estimate_growth(change->sides).near;
+}
+
+/* The same two as they are printed. */
+static inline amount change_exact_value(const struct change *change, int side)
+{
+    return estimate_exact_mean(&change->sides[side]);
+}
+
+static inline amount change_exact_growth(const struct change *change)
+{
+    return estimate_growth(change->sides);
 }
 
 static inline bool change_has_grown(const struct change *change)
@@ -194,12 +207,11 @@ static inline bool change_has_grown(const struct change *change)
 
 static inline double change_size(const struct change *change)
 {
-    return (double)(__builtin_fabsl(change_value(change, OLD)) +
-                    __builtin_fabsl(change_value(change, NEW)));
+    return fabs(change_value(change, OLD)) + fabs(change_value(change, NEW));
 }
 
 /* A growth as a percentage of the old value; not finite if that is 0. */
-static inline double change_percent(const struct change *change, amount growth)
+static inline double change_percent(const struct change *change, double growth)
 {
-    return growth == 0 ? 0 : (double)(growth * 100 / __builtin_fabsl(change_value(change, OLD)));
+    return growth == 0 ? 0 : growth * 100 / fabs(change_value(change, OLD));
 }

@@ -1,13 +1,12 @@
 #include "compare/gate.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "profile/units.h"
 #include "util/pattern.h"
 
 /* A decimal limit has no exact binary form, and growth of exactly the limit must pass. */
-#define LIMIT_PRECISION (8 * LDBL_EPSILON)
+#define LIMIT_PRECISION 0x1p-80
 
 /* A row is a suspect if it would trip at this many times the usual risk. */
 #define SUSPECT_RISK 10
@@ -34,10 +33,12 @@ static bool resolve_limit(struct check *check, struct error *err)
         given.len -= 2;
     check->relative = str_is(rule->unit, "%");
     const bool plain = given.len ? !unit_find(unit) && str_equal(given, type)
-                                 : !unit_find(unit) || rule->limit == 0;
-    const amount ratio = check->relative ? 0.01L : plain ? 1 : unit_ratio(given, unit);
-    check->limit = rule->limit * ratio;
-    if (ratio != 0)
+                                 : !unit_find(unit) || rule->limit.near == 0;
+    const amount ratio = check->relative ? amount_over(amount_real(1), amount_real(100))
+                         : plain         ? amount_real(1)
+                                         : exact_unit_ratio(given, unit);
+    check->limit = amount_times(rule->limit, ratio);
+    if (ratio.near != 0)
         return true;
     if (!given.len)
         return fail(err, "the limit needs %% or a unit, as %.*s is in %.*s", STR_ARG(type),
@@ -55,14 +56,16 @@ static struct contrast contrast_for(const struct check *check, uint32_t row)
 
 static amount limit_for(const struct check *check, const struct contrast *contrast)
 {
-    return check->relative ? check->limit * fabsl(estimate_mean(&contrast->sides[OLD]))
-                           : check->limit;
+    return check->relative
+               ? amount_times(check->limit, amount_abs(estimate_exact_mean(&contrast->sides[OLD])))
+               : check->limit;
 }
 
 static bool is_past_limit(const struct check *check, const struct contrast *contrast)
 {
-    return estimate_mean(&contrast->sides[NEW]) - estimate_mean(&contrast->sides[OLD]) >
-           limit_for(check, contrast) * (1 + LIMIT_PRECISION);
+    const amount limit = limit_for(check, contrast);
+    return amount_minus(estimate_growth(contrast->sides), limit).near >
+           limit.near * LIMIT_PRECISION;
 }
 
 static bool trips(const struct check *check, const struct contrast *contrast)
@@ -92,8 +95,8 @@ static void check_sight(const struct check *check, uint32_t row, struct contrast
 {
     const struct comparison *c = check->comparison;
     struct outcome *outcome = check->outcome;
-    const double old = fabs((double)estimate_mean(&contrast.sides[OLD])),
-                 limit = fmax((double)limit_for(check, &contrast), fmax(old, 1) * ROUNDING);
+    const double old = fabs(estimate_mean(&contrast.sides[OLD])),
+                 limit = fmax(limit_for(check, &contrast).near, fmax(old, 1) * ROUNDING);
     if (!contrast_could_detect(&contrast, limit)) {
         if (!outcome->blind++ ||
             change_size(outcome_change(outcome, c, row)) >

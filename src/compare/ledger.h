@@ -1,15 +1,15 @@
 /* Sums of growth by a row and some key, such as its caller. All zeros is empty. */
 #pragma once
 
-#include "profile/quantity.h"
+#include "util/vec.h"
 #include "util/table.h"
 
 struct ledger {
     struct key_set keys; /* a row, and that key */
-    VEC(amount) growths;
+    VEC(double) growths;
 };
 
-static inline void ledger_add(struct ledger *ledger, uint32_t row, uint32_t key, amount growth)
+static inline void ledger_add(struct ledger *ledger, uint32_t row, uint32_t key, double growth)
 {
     const uint32_t at = key_set_add(&ledger->keys, key_of_pair(row, key));
     if (at >= ledger->growths.len)

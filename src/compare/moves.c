@@ -67,7 +67,7 @@ static void mover_deinit(struct mover *m)
 
 static double growth_of(const struct change *change)
 {
-    return (double)change_growth(change);
+    return change_growth(change);
 }
 
 static void flow_add_change(struct flow *flow, uint32_t row, const struct change *change)
@@ -111,7 +111,7 @@ static size_t find_anchor(const struct calls *calls, const uint32_t *rows, const
     return 0;
 }
 
-static void follow_run(void *context, const struct matched_run *run, int side, amount scale)
+static void follow_run(void *context, const struct matched_run *run, int side, double scale)
 {
     struct mover *m = context;
     AUTO_FREE size_t *seen = mem_zeroed(run->nodes.list.len, sizeof *seen);
@@ -126,7 +126,7 @@ static void follow_run(void *context, const struct matched_run *run, int side, a
             const uint32_t node = entry_id(walk.stack.items[at]);
             if (at < beyond && seen[node] != walk.next && m->wanted[run->rows[node]])
                 ledger_add(&m->paths, run->rows[node], anchor,
-                           walk.value * (side == NEW ? scale : -scale));
+                           (double)walk.value * (side == NEW ? scale : -scale));
             seen[node] = walk.next;
         }
     }
@@ -212,7 +212,7 @@ static void credit_own_code(struct mover *m, uint32_t row)
 static void settle(struct mover *m, uint32_t row)
 {
     struct move *move = move_of(m, row);
-    const amount growth = change_growth(compared_change(m->comparison, row, m->measure));
+    const double growth = change_growth(compared_change(m->comparison, row, m->measure));
     if (move->amount < growth * LEAST_MOVED_SHARE)
         *move = (struct move){.doubtful = move->doubtful};
     if (move->amount > growth * (1 - ROUNDING))
@@ -230,7 +230,7 @@ static bool find_moves(struct mover *m, struct error *err)
     for (size_t at = 0; at < m->paths.growths.len; at++)
         if (m->paths.growths.items[at] > 0)
             credit_path(m, ledger_row(&m->paths, at), ledger_key(&m->paths, at),
-                        (double)m->paths.growths.items[at]);
+                        m->paths.growths.items[at]);
     for (uint32_t row = 0; row < m->comparison->rows.len; row++) {
         if (m->wanted[row]) {
             credit_own_code(m, row);

@@ -12,10 +12,10 @@ enum { MAX_FRACTION_TERMS = 4000, BISECTIONS = 20 };
 void estimate_add(struct estimate *estimate, struct reading reading)
 {
     if (estimate->runs) {
-        const double distance = (double)(reading.value - estimate_mean(estimate));
+        const double distance = amount_minus(reading.value, estimate_exact_mean(estimate)).near;
         estimate->squares += distance * distance * estimate->runs / (estimate->runs + 1);
     }
-    estimate->sum += reading.value;
+    estimate->sum = amount_plus(estimate->sum, reading.value);
     estimate->sampling += reading.variance;
     estimate->runs++;
 }
@@ -24,14 +24,14 @@ void estimate_pad(struct estimate *estimate, uint32_t runs)
 {
     if (estimate->runs >= runs)
         return;
-    const double mean = (double)estimate_mean(estimate);
+    const double mean = estimate_mean(estimate);
     estimate->squares += mean * mean * estimate->runs * (runs - estimate->runs) / runs;
     estimate->runs = runs;
 }
 
 void estimate_join(struct estimate *estimate, const struct estimate *other)
 {
-    estimate->sum += other->sum;
+    estimate->sum = amount_plus(estimate->sum, other->sum);
     estimate->squares += other->squares + 2 * sqrt(estimate->squares * other->squares);
     estimate->sampling += other->sampling;
     estimate->runs = other->runs;
@@ -93,9 +93,9 @@ static double sampling_variance_of_mean(const struct estimate *estimate)
 static double grain_of(const struct contrast *c, int side)
 {
     const struct estimate *own = &c->sides[side], *other = &c->sides[!side];
-    if (own->sum != 0)
-        return own->sampling / own->runs / fabs((double)own->sum);
-    return other->sum != 0 && c->grains[!side] > 0
+    if (own->sum.near != 0)
+        return own->sampling / own->runs / fabs(own->sum.near);
+    return other->sum.near != 0 && c->grains[!side] > 0
                ? grain_of(c, !side) * c->grains[side] / c->grains[!side]
                : c->grains[side];
 }
@@ -108,8 +108,8 @@ static double chance_from_sampling(const struct contrast *c, int larger, double 
 {
     const double grain = grain_of(c, larger), other_grain = grain_of(c, !larger);
     if (grain > 0 && other_grain > 0) {
-        const double hits = (double)estimate_mean(&c->sides[larger]) / grain,
-                     misses = (double)estimate_mean(&c->sides[!larger]) / other_grain;
+        const double hits = estimate_mean(&c->sides[larger]) / grain,
+                     misses = estimate_mean(&c->sides[!larger]) / other_grain;
         if (misses >= 0 && hits + misses < MANY_SAMPLES)
             return binomial_tail(hits, misses, other_grain / (grain + other_grain));
     }
@@ -141,20 +141,20 @@ static double chance_from_spread(const struct contrast *c, double distance, doub
     return student_tail(distance / sqrt(variance), fmax(freedom, LEAST_FREEDOM));
 }
 
-void contrast_credit(struct contrast *c, amount extra)
+void contrast_credit(struct contrast *c, double extra)
 {
     const struct estimate *new = &c->sides[NEW];
     const uint32_t runs = c->sides[OLD].runs;
-    const double share = new->sum != 0 ? (double)(extra / estimate_mean(new)) : 0;
+    const double share = new->sum.near != 0 ? extra / estimate_mean(new) : 0;
     const double spread = new->runs > 1 ? new->squares / (new->runs - 1) * share *share : 0;
-    const double sampling = (double)extra * runs * runs * grain_of(c, OLD);
-    estimate_join(&c->sides[OLD],
-                  &(struct estimate){extra * runs, spread * (runs - 1), sampling, runs});
+    const double sampling = extra * runs * runs * grain_of(c, OLD);
+    estimate_join(&c->sides[OLD], &(struct estimate){amount_real(extra * runs), spread * (runs - 1),
+                                                     sampling, runs});
 }
 
 void contrast_scale_old(struct contrast *c, double factor)
 {
-    c->sides[OLD].sum *= factor;
+    c->sides[OLD].sum = amount_times(c->sides[OLD].sum, amount_real(factor));
     c->sides[OLD].squares *= factor * factor;
     c->sides[OLD].sampling *= factor * factor;
     c->grains[OLD] *= factor;
@@ -163,7 +163,7 @@ void contrast_scale_old(struct contrast *c, double factor)
 bool contrast_is_beyond_noise(const struct contrast *c)
 {
     const struct estimate *old = &c->sides[OLD], *new = &c->sides[NEW];
-    const double growth = (double)(estimate_mean(new) - estimate_mean(old));
+    const double growth = estimate_growth(c->sides).near;
     if (growth == 0)
         return false;
     const double variance = sampling_variance_of_mean(old) + sampling_variance_of_mean(new);
@@ -181,8 +181,9 @@ bool contrast_could_detect(const struct contrast *c, double growth)
 {
     struct contrast grown = *c;
     struct estimate *new = &grown.sides[NEW];
-    new->sum = (estimate_mean(&c->sides[OLD]) + growth) * new->runs;
-    new->sampling = fabs((double)new->sum) * new->runs *grain_of(c, NEW);
+    new->sum = amount_times(amount_plus(estimate_exact_mean(&c->sides[OLD]), amount_real(growth)),
+                            amount_real(new->runs));
+    new->sampling = fabs(new->sum.near) * new->runs *grain_of(c, NEW);
     return contrast_is_beyond_noise(&grown);
 }
 

@@ -34,9 +34,21 @@ void estimate_pad(struct estimate *estimate, uint32_t runs);
 /* Adds another number of the same runs, taken to rise and fall with it. `estimate` may be empty. */
 void estimate_join(struct estimate *estimate, const struct estimate *other);
 
-static inline amount estimate_mean(const struct estimate *estimate)
+static inline amount estimate_exact_mean(const struct estimate *estimate)
 {
-    return estimate->runs > 1 ? estimate->sum / estimate->runs : estimate->sum;
+    return estimate->runs > 1 ? amount_over(estimate->sum, amount_real(estimate->runs))
+                              : estimate->sum;
+}
+
+static inline double estimate_mean(const struct estimate *estimate)
+{
+    return estimate->runs > 1 ? estimate->sum.near / estimate->runs : estimate->sum.near;
+}
+
+/* From the old side's mean to the new one's. */
+static inline amount estimate_growth(const struct estimate sides[SIDES])
+{
+    return amount_minus(estimate_exact_mean(&sides[NEW]), estimate_exact_mean(&sides[OLD]));
 }
 
 /* One number on both sides, each of which has at least one run. */
@@ -48,7 +60,7 @@ struct contrast {
 };
 
 /* Raises the old mean by `extra`, which is sampled, and varies between runs, as the new one is. */
-void contrast_credit(struct contrast *contrast, amount extra);
+void contrast_credit(struct contrast *contrast, double extra);
 /* Multiplies the old side's values. */
 void contrast_scale_old(struct contrast *contrast, double factor);
 

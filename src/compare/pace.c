@@ -122,10 +122,11 @@ static void testimony_init(struct testimony *t, const struct gauge *g, string_id
     vec_for_each (piece, &g->pieces) {
         if (piece->benchmark != benchmark)
             continue;
-        const amount scale = tally_scale(&piece->tally, &g->set) / g->runs[piece->side];
+        const amount scale =
+            amount_real(tally_scale(&piece->tally, &g->set).near / (double)g->runs[piece->side]);
         vec_for_each (cell, &piece->tally.cells) {
             const struct reading flat = tally_read(&piece->tally, cell, MEASURE_FLAT, scale);
-            t->functions[cell->row].values[piece->side] += (double)flat.value;
+            t->functions[cell->row].values[piece->side] += flat.value.near;
             t->functions[cell->row].variances[piece->side] += flat.variance;
         }
     }
@@ -246,12 +247,12 @@ static void estimate_load(struct workload *load, const struct gauge *g, string_i
     vec_for_each (piece, &g->pieces) {
         if (piece->benchmark != benchmark)
             continue;
-        amount sum = 0;
+        double sum = 0;
         vec_for_each (cell, &piece->tally.cells)
-            sum += t.functions[cell->row].is_unchanged ? cell->sums[MEASURE_FLAT] : 0;
+            sum += t.functions[cell->row].is_unchanged ? (double)cell->sums[MEASURE_FLAT] : 0;
         if (sum > 0)
             load->work[piece->side][piece->run] =
-                (double)(sum * tally_scale(&piece->tally, &g->set)) / t.unchanged.values[OLD];
+                sum * tally_scale(&piece->tally, &g->set).near / t.unchanged.values[OLD];
     }
 }
 

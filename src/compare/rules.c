@@ -1,5 +1,7 @@
 #include "compare/rules.h"
 
+#include <ctype.h>
+
 enum { MAX_LIMIT_DIGITS = 30 };
 
 static bool parse_scope(struct rule *rule, struct str scope, struct error *err)
@@ -18,21 +20,12 @@ static bool parse_scope(struct rule *rule, struct str scope, struct error *err)
 static bool parse_limit(struct rule *rule, struct str limit, struct error *err)
 {
     str_consume(&limit, STR("+"));
-    size_t digits = 0;
-    amount divisor = 1;
-    for (bool fraction = false; limit.len; limit = str_drop(limit, 1)) {
-        if (*limit.ptr == '.' && !fraction) {
-            fraction = true;
-            continue;
-        }
-        if (*limit.ptr < '0' || *limit.ptr > '9' || ++digits > MAX_LIMIT_DIGITS)
-            break;
-        rule->limit = rule->limit * 10 + (*limit.ptr - '0');
-        divisor *= fraction ? 10 : 1;
-    }
-    rule->limit /= divisor;
-    rule->unit = str_trim(limit);
-    return (digits && digits <= MAX_LIMIT_DIGITS) ||
+    size_t length = 0;
+    while (length < limit.len &&
+           (isdigit((unsigned char)limit.ptr[length]) || limit.ptr[length] == '.'))
+        length++;
+    rule->unit = str_trim(str_drop(limit, length));
+    return (length <= MAX_LIMIT_DIGITS && amount_parse(str_take(limit, length), &rule->limit)) ||
            fail(err, "the limit must be a growth such as 10%%, 50ms or 10MB");
 }
 

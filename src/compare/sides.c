@@ -84,7 +84,7 @@ static void add_part(struct side_reader *r, const struct matched_run *matched,
 static void pass_over(const struct side_reader *r, const struct matched_run *matched, double work)
 {
     const size_t runs = r->comparison->sides[r->side].runs.len;
-    r->pass(r->context, matched, r->side, run_at_hand(r)->scale / work / runs);
+    r->pass(r->context, matched, r->side, run_at_hand(r)->scale.near / work / (double)runs);
 }
 
 static bool take_part(void *context, string_id benchmark, const struct profile *part,

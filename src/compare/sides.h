@@ -12,7 +12,7 @@ MUST_CHECK bool sides_read(struct comparison *comparison, struct error *err);
 void sides_clear(struct comparison *comparison);
 
 /* `scale` takes one of the run's stored values to its part in the side's mean. */
-typedef void run_pass(void *context, const struct matched_run *run, int side, amount scale);
+typedef void run_pass(void *context, const struct matched_run *run, int side, double scale);
 
 /* Calls `pass` for one run at a time, the old side's first. */
 MUST_CHECK bool sides_revisit(struct comparison *comparison, run_pass *pass, void *context,

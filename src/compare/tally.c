@@ -73,17 +73,26 @@ void tally_deinit(struct tally *tally)
 
 amount tally_scale(const struct tally *tally, const struct row_set *set)
 {
-    return (amount)unit_ratio(nodes_string(&set->nodes, tally->unit),
-                              view_string(&set->view, view_column(&set->view)->unit)) /
-           tally->denominator;
+    const amount ratio = exact_unit_ratio(nodes_string(&set->nodes, tally->unit),
+                                          view_string(&set->view, view_column(&set->view)->unit));
+    return amount_over(ratio, amount_whole(tally->denominator));
+}
+
+amount tally_value(const struct tally *tally, struct weight weight, amount scale)
+{
+    const amount sum = amount_times(amount_whole(weight.sum), scale);
+    return weight.count ? amount_over(amount_times(sum, amount_whole(tally->count_denominator)),
+                                      amount_whole(weight.count))
+                        : sum;
 }
 
 static struct reading read_weight(const struct tally *tally, struct weight weight, double variance,
                                   amount scale)
 {
-    if (weight.count)
-        scale = scale * tally->count_denominator / weight.count;
-    return (struct reading){weight.sum * scale, variance * (double)(scale * scale)};
+    const double unit = weight.count
+                            ? scale.near * (double)tally->count_denominator / (double)weight.count
+                            : scale.near;
+    return (struct reading){tally_value(tally, weight, scale), variance * unit * unit};
 }
 
 struct reading tally_read(const struct tally *tally, const struct tally_cell *cell,

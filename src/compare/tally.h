@@ -31,6 +31,8 @@ void tally_deinit(struct tally *tally);
 
 /* What takes a stored value to the set's unit. A later run with a finer unit changes it. */
 amount tally_scale(const struct tally *tally, const struct row_set *set);
+/* One of the tally's weights times `scale`: its sum or, if it has a count, its mean. */
+amount tally_value(const struct tally *tally, struct weight weight, amount scale);
 
 /* `scale` is tally_scale(), times any factor of the caller's. Under -mean these give means. */
 struct reading tally_read(const struct tally *tally, const struct tally_cell *cell,

@@ -44,10 +44,10 @@ void csv_text(struct csv *csv, struct str text)
     out_puts(out, quote);
 }
 
-void csv_number(struct csv *csv, long double value)
+void csv_number(struct csv *csv, amount value)
 {
     begin_cell(csv);
-    if (isfinite(value))
+    if (isfinite(value.near))
         out_number(csv->out, value);
 }
 

@@ -80,18 +80,20 @@ void json_double(struct json *json, const char *key, double value)
         out_puts(json->out, "null");
 }
 
-void out_number(struct out *out, long double value)
+void out_number(struct out *out, amount value)
 {
-    if (fabsl(value) < 0x1p63L && value == (int64_t)value)
-        out_int(out, (int64_t)value, 0);
+    if (fabs(value.near) >= 1e14)
+        out_amount(out, value, 0);
+    else if (value.near == floor(value.near))
+        out_int(out, (int64_t)value.near, 0);
     else
-        out_printf(out, fabsl(value) < 1e14L ? "%.15Lg" : "%.0Lf", value);
+        out_printf(out, "%.15g", value.near);
 }
 
-void json_number(struct json *json, const char *key, long double value)
+void json_number(struct json *json, const char *key, amount value)
 {
     begin_value(json, key);
-    if (isfinite(value))
+    if (isfinite(value.near))
         out_number(json->out, value);
     else
         out_puts(json->out, "null");

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "util/amount.h"
 #include "util/out.h"
 #include "util/vec.h"
 
@@ -21,7 +22,7 @@ void json_int(struct json *json, const char *key, int64_t value);
 /* null if the value is not finite. */
 void json_double(struct json *json, const char *key, double value);
 /* Exact if the value is whole, however large; null if it is not finite. */
-void json_number(struct json *json, const char *key, long double value);
+void json_number(struct json *json, const char *key, amount value);
 void json_bool(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
 /* A value that is already JSON text. */
@@ -40,4 +41,4 @@ struct code_place {
 void json_code_place(struct json *json, const struct code_place *place);
 
 /* What json_number() writes for a finite value, which suits other formats too. */
-void out_number(struct out *out, long double value);
+void out_number(struct out *out, amount value);

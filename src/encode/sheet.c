@@ -62,7 +62,7 @@ static struct str shown_text(const struct sheet *sheet, enum column_type type,
         *buffer = format_growth(&sheet->notation, cell->number);
         break;
     case COLUMN_CHANGE:
-        *buffer = format_change((double)cell->number);
+        *buffer = format_change(cell->number.near);
         break;
     case COLUMN_FLAG:
         return cell->stored ? STR("yes") : STR("no");
@@ -78,7 +78,10 @@ static amount exact_number(const struct sheet *sheet, enum column_type type,
 {
     if (type == COLUMN_VALUE)
         return scaled_value(sheet->scaling, cell->stored);
-    return type == COLUMN_SHARE ? (amount)cell->stored * 100 / sheet->total : cell->number;
+    if (type != COLUMN_SHARE)
+        return cell->number;
+    return amount_over(amount_times(amount_whole(cell->stored), amount_real(100)),
+                       amount_whole(sheet->total));
 }
 
 static void write_name(const struct cell *cell, void (*escape)(struct out *, struct str),
@@ -220,7 +223,7 @@ static void write_json_row(struct sheet *sheet, const struct cell *cells)
         const char *key = walk.column->key;
         const struct cell *cell = &cells[walk.index];
         if (type == COLUMN_CHANGE)
-            json_double(json, key, (double)cell->number);
+            json_double(json, key, cell->number.near);
         else if (is_numeric(type))
             json_number(json, key, exact_number(sheet, type, cell));
         else if (type == COLUMN_FLAG)

@@ -18,6 +18,14 @@ struct notation notation_of(struct str unit, struct str wanted)
     return notation;
 }
 
+amount exact_unit_ratio(struct str from, struct str to)
+{
+    const double ratio = unit_ratio(from, to);
+    return ratio == 0 || ratio >= 1
+               ? amount_real(ratio)
+               : amount_over(amount_real(1), amount_real(unit_ratio(to, from)));
+}
+
 static void append(struct quantity *q, struct str text)
 {
     memcpy(q->text + q->len, text.ptr, text.len);
@@ -117,12 +125,13 @@ struct quantity format_percent(int64_t part, int64_t whole)
 struct quantity format_amount(const struct notation *notation, amount value)
 {
     struct notation unscaled = *notation;
-    if (fabsl(value) < 0x1p63L && value == (int64_t)value) {
+    int64_t whole;
+    if (amount_is_whole(value, &whole)) {
         unscaled.factor = 1;
-        return format_value(&unscaled, (int64_t)value);
+        return format_value(&unscaled, whole);
     }
-    unscaled.factor = fabs((double)value);
-    return format_value(&unscaled, value < 0 ? -1 : 1);
+    unscaled.factor = fabs(value.near);
+    return format_value(&unscaled, value.near < 0 ? -1 : 1);
 }
 
 struct quantity quantity_printf(const char *format, ...)
@@ -139,7 +148,7 @@ struct quantity quantity_printf(const char *format, ...)
 struct quantity format_growth(const struct notation *notation, amount growth)
 {
     const struct quantity q = format_amount(notation, growth);
-    return growth > 0 && strcmp(q.text, "0") != 0 ? quantity_printf("+%s", q.text) : q;
+    return growth.near > 0 && strcmp(q.text, "0") != 0 ? quantity_printf("+%s", q.text) : q;
 }
 
 struct quantity format_change(double percent)

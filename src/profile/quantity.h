@@ -2,9 +2,7 @@
 #pragma once
 
 #include "profile/units.h"
-
-/* Wide enough that any sum of a profile's values is exact. */
-typedef long double amount;
+#include "util/amount.h"
 
 /* From a stored value to one in the profile's unit. */
 struct scaling {
@@ -14,8 +12,12 @@ struct scaling {
 
 static inline amount scaled_value(struct scaling scaling, int64_t stored)
 {
-    return (amount)stored / scaling.denominator / scaling.divisor;
+    return amount_over(amount_over(amount_whole(stored), amount_whole(scaling.denominator)),
+                       amount_real(scaling.divisor));
 }
+
+/* As unit_ratio(), whose double cannot hold such a ratio as a thousandth. */
+amount exact_unit_ratio(struct str from, struct str to);
 
 /* How to show the values of one column or label. */
 struct notation {

@@ -10,6 +10,7 @@
 #include "profile/builder.h"
 #include "profile/fields.h"
 #include "proto/profile.pb-c.h"
+#include "util/amount.h"
 #include "util/flate.h"
 #include "util/os/parallel.h"
 
@@ -265,16 +266,16 @@ static void write_gzip(const struct profile *p, struct out *out)
 
 static bool round_column(struct profile *p, size_t column, double scale)
 {
-    const long double factor = (long double)scale / p->columns.items[column].denominator;
-    long double carry = 0;
-    for (size_t i = 0; factor != 1 && i < p->samples.len; i++) {
+    const amount denominator = amount_whole(p->columns.items[column].denominator);
+    amount carry = {0}; /* over the denominator, so that a tie is seen to be one */
+    for (size_t i = 0; scale != denominator.near && i < p->samples.len; i++) {
         vec_own(&p->values);
         int64_t *value = &sample_values(p, i)[column];
-        const long double exact = *value * factor + carry;
-        if (!(fabsl(exact) < 0x1p63L - 1))
+        const amount exact =
+            amount_plus(amount_times(amount_whole(*value), amount_real(scale)), carry);
+        if (*value && !amount_round(amount_over(exact, denominator), value))
             return false;
-        *value = *value ? llroundl(exact) : 0;
-        carry = exact - *value;
+        carry = amount_minus(exact, amount_times(amount_whole(*value), denominator));
     }
     return true;
 }

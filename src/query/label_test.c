@@ -32,10 +32,11 @@ static bool parse_range(struct label_test *test)
     test->unit_name = low.unit.len ? low.unit : high.unit;
     test->unit = unit_find(test->unit_name);
     const double ratio = high.unit.len ? unit_ratio(high.unit, test->unit_name) : 1;
-    test->low = from.len ? (long double)low.number : -INFINITY;
-    test->high = !to.len      ? INFINITY
-                 : ratio >= 1 ? (long double)high.number * ratio
-                              : (long double)high.number / unit_ratio(test->unit_name, high.unit);
+    test->low = from.len ? amount_whole(low.number) : amount_real(-INFINITY);
+    test->high = !to.len      ? amount_real(INFINITY)
+                 : ratio >= 1 ? amount_times(amount_whole(high.number), amount_real(ratio))
+                              : amount_over(amount_whole(high.number),
+                                            amount_real(unit_ratio(test->unit_name, high.unit)));
     return ratio != 0;
 }
 
@@ -69,17 +70,19 @@ void label_test_deinit(struct label_test *test)
 static bool number_in_range(const struct label_test *test, int64_t number, struct str unit_name)
 {
     const struct unit *unit = unit_find(unit_name);
-    long double value = number;
+    amount value = amount_whole(number);
     if (unit) {
         /* Zero is the same in every unit, so "0:" needs none. */
-        const bool only_zero = !test->unit_name.len && (test->low == 0 || isinf(test->low)) &&
-                               (test->high == 0 || isinf(test->high));
+        const bool only_zero = !test->unit_name.len &&
+                               (test->low.near == 0 || isinf(test->low.near)) &&
+                               (test->high.near == 0 || isinf(test->high.near));
         if (test->unit && test->unit->dimension == unit->dimension)
-            value = value * unit->size / test->unit->size;
+            value = amount_over(amount_times(value, amount_real(unit->size)),
+                                amount_real(test->unit->size));
         else if (!only_zero)
             return false;
     }
-    return value >= test->low && value <= test->high;
+    return amount_compare(value, test->low) >= 0 && amount_compare(value, test->high) <= 0;
 }
 
 static bool label_in_range(const struct label_test *test, const struct label *label)

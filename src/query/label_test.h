@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "profile/units.h"
+#include "profile/quantity.h"
 #include "query/view.h"
 #include "util/out.h"
 #include "util/pattern.h"
@@ -16,7 +16,7 @@ struct label_test {
     bool is_range;
     struct str unit_name;
     const struct unit *unit;
-    long double low, high; /* in that unit; wide enough to hold any int64_t */
+    amount low, high; /* in that unit */
     VEC(struct pattern *) patterns;
     struct out scratch;
 };

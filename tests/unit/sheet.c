@@ -18,8 +18,8 @@ static void check_format(enum data_format format, const char *expected)
     struct sheet sheet = {format, columns, COUNT_OF(columns), notation_of(STR("ms"), STR("")), 8000,
                           {1, 1}, &out,    .json = &json};
     const struct cell rows[][COUNT_OF(columns)] = {
-        {{.text = STR("a|b")}, {2000}, {2000}, {.number = 1.5}, {true}, {.text = STR("=c")}},
-        {{.text = STR("\033")}, {4}, {4000}, {.number = -30}},
+        {{.text = STR("a|b")}, {2000}, {2000}, {.number = {1.5}}, {true}, {.text = STR("=c")}},
+        {{.text = STR("\033")}, {4}, {4000}, {.number = {-30}}},
     };
     sheet_begin(&sheet, "rows");
     for (size_t i = 0; i < COUNT_OF(rows); i++)

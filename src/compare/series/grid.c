@@ -266,11 +266,11 @@ void grid_reader_deinit(struct grid_reader *reader)
 /* Sets one value of the row at hand, and returns its magnitude. */
 static double set_value(struct grid_reader *reader, size_t part, struct weight weight)
 {
-    amount value = weight.sum * reader->scales[part];
-    if (reader->counts && (reader->counts[part] = weight.count))
-        value = value * reader->grid->parts.items[part].totals.count_denominator / weight.count;
-    reader->values[part] = value;
-    return fabs((double)value);
+    if (reader->counts)
+        reader->counts[part] = weight.count;
+    reader->values[part] =
+        tally_value(&reader->grid->parts.items[part].totals, weight, reader->scales[part]);
+    return fabs(reader->values[part].near);
 }
 
 void grid_read(struct grid_reader *reader, uint32_t index)
@@ -317,8 +317,9 @@ void grid_large_rows(const struct grid *grid, index_vec *rows)
             vec_push(rows, row);
 }
 
-static int compare_doubles(const void *a, const void *b)
+static int compare_doubles(const void *a, const void *b, void *unused)
 {
+    (void)unused;
     return COMPARE(*(const double *)a, *(const double *)b);
 }
 
@@ -326,7 +327,7 @@ double median_of(double *numbers, size_t count)
 {
     if (!count)
         return 0;
-    qsort(numbers, count, sizeof *numbers, compare_doubles);
+    sort_stable(numbers, count, sizeof *numbers, compare_doubles, NULL);
     return numbers[(count - 1) / 2];
 }
 

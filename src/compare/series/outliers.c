@@ -50,8 +50,8 @@ static void choose_members(struct search *s)
     const struct grid *grid = s->reader.grid;
     grid_read(&s->reader, TOTAL_ROW);
     for (uint32_t part = 0; part < grid->parts.len; part++)
-        if (s->reader.values[part] > 0 && !grid->parts.items[part].is_leftover)
-            vec_push(&s->members, (struct member){part, (double)s->reader.values[part]});
+        if (s->reader.values[part].near > 0 && !grid->parts.items[part].is_leftover)
+            vec_push(&s->members, (struct member){part, s->reader.values[part].near});
     vec_sort(&s->members, compare_totals, NULL);
     vec_for_each (member, &s->members)
         member->is_thin = member->total < THIN_PART * s->members.items[s->members.len / 2].total;
@@ -62,10 +62,10 @@ static double read_shares(struct search *s, uint32_t row)
 {
     grid_read(&s->reader, row);
     /* Exact counts, such as those of goroutines, are still a draw from the work in progress. */
-    const double grain = s->reader.grain > 0 ? s->reader.grain : (double)s->reader.scales[0];
+    const double grain = s->reader.grain > 0 ? s->reader.grain : s->reader.scales[0].near;
     double sum = 0, count = 0;
     vec_for_each (member, &s->members) {
-        member->share = (double)s->reader.values[member->part] / member->total;
+        member->share = s->reader.values[member->part].near / member->total;
         member->grain = grain / member->total;
         sum += member->is_thin ? 0 : member->share;
         count += !member->is_thin;
@@ -125,7 +125,7 @@ struct norm {
 
 static struct reading reading_of(const struct member *member)
 {
-    return (struct reading){member->share, member->share * member->grain};
+    return (struct reading){amount_real(member->share), member->share * member->grain};
 }
 
 static void norm_add(struct norm *norm, const struct member *member)
@@ -139,7 +139,7 @@ static void norm_add(struct norm *norm, const struct member *member)
 static bool stands_out(const struct search *s, const struct member *member, const struct norm *norm,
                        double risk)
 {
-    const double count = norm->estimate.runs, usual = (double)estimate_mean(&norm->estimate);
+    const double count = norm->estimate.runs, usual = estimate_mean(&norm->estimate);
     if (count < LEAST_PARTS - 1 || fabs(member->share - usual) < LEAST_DIFFERENCE)
         return false;
     const double factors = fabs(log(member->share / usual)) / (s->scatter * sqrt(1 + 1 / count));
@@ -184,7 +184,7 @@ static void judge_row(struct search *s, uint32_t row)
     while (s->suspects.len) {
         const struct member *member = &s->members.items[s->suspects.items[--s->suspects.len]];
         if (stands_out(s, member, &norm, risk)) {
-            accuse(s, member, row, (double)estimate_mean(&norm.estimate));
+            accuse(s, member, row, estimate_mean(&norm.estimate));
             found = true;
         } else if (!found) {
             norm_add(&norm, member);

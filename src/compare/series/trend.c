@@ -34,7 +34,7 @@ static void order_points(struct trend *t)
         t->is_timed &= grid->is_sliced || grid->parts.items[i].time_nanos;
     }
     if (!grid->is_sliced)
-        qsort_r(t->order, t->count, sizeof *t->order, compare_parts, t);
+        sort_stable(t->order, t->count, sizeof *t->order, compare_parts, t);
     for (size_t i = 0; i < t->count; i++) {
         t->times[i] =
             (double)((__int128_t)part_at(t, i)->time_nanos - part_at(t, 0)->time_nanos) / 1e9;
@@ -53,7 +53,7 @@ static bool find_restarts(struct trend *t)
     size_t restarts = 0;
     grid_read(&t->reader, TOTAL_ROW);
     for (size_t i = 1; i < t->count; i++)
-        restarts += t->restarts[i] = trend_value(t, i) < trend_value(t, i - 1);
+        restarts += t->restarts[i] = amount_compare(trend_value(t, i), trend_value(t, i - 1)) < 0;
     return restarts <= (t->count - 1) / 4;
 }
 
@@ -85,11 +85,11 @@ void trend_read(struct trend *t, uint32_t row)
 {
     grid_read(&t->reader, row);
     for (size_t i = 0; i < t->series_count; i++) {
-        double value = (double)trend_value(t, i);
+        double value = trend_value(t, i).near;
         if (t->basis == BASIS_PER_SECOND)
             value *= duration_factor(t, i);
         else if (t->basis == BASIS_INCREASE)
-            value = ((double)trend_value(t, i + 1) - (t->restarts[i + 1] ? 0 : value)) /
+            value = (trend_value(t, i + 1).near - (t->restarts[i + 1] ? 0 : value)) /
                     (t->times[i + 1] - t->times[i]);
         t->series[i] = value;
     }
@@ -222,8 +222,7 @@ static struct blur blur_at_hand(const struct trend *t, double mean)
     const double factor =
         t->basis == BASIS_INCREASE ? (double)t->series_count / t->times[t->count - 1] : 1;
     return (struct blur){fabs(mean) * t->reader.grain * factor,
-                         pow((double)t->reader.scales[0] * factor, 2) / 4,
-                         t->scatter * mean * mean};
+                         pow(t->reader.scales[0].near * factor, 2) / 4, t->scatter * mean * mean};
 }
 
 static void measure_scatter(struct trend *t)
@@ -251,7 +250,7 @@ static struct trend_row judge_row(struct trend *t, uint32_t row)
     const struct points p = points_at_hand(t);
     struct trend_row judged = {row, TREND_UNSURE};
     if (!p.count) {
-        judged.peak = fabs((double)trend_value(t, 0));
+        judged.peak = fabs(trend_value(t, 0).near);
         return judged;
     }
     const struct fit f = fit_line(p);

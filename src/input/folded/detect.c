@@ -95,7 +95,7 @@ static void gather_clues(struct str text, struct clues *clues)
         const size_t known = pool_size(&clues->stacks);
         clues->against_diff |= line.len && pool_intern(&clues->stacks, line) < known;
         clues->of_names |= leaf_is_caller(clues, numbered);
-        clues->of_diff |= count.real == 0 || leaf_is_caller(clues, line);
+        clues->of_diff |= count.real.near == 0 || leaf_is_caller(clues, line);
         clues->of_diff |= pool_intern(&clues->leaves, leaf_of(line)) >= MANY_NAMES;
     }
 }

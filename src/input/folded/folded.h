@@ -9,6 +9,7 @@
 #pragma once
 
 #include "input/format.h"
+#include "util/amount.h"
 #include "util/scan.h"
 
 #define FOLDED_DECLARATION "# input_format=folded"
@@ -17,8 +18,8 @@
 #define FOLDED_NO_STACK "[no stack]"
 
 struct folded_count {
-    int64_t whole;    /* the value, if it is written as an integer */
-    long double real; /* the value in any case */
+    int64_t whole; /* the value, if it is written as an integer */
+    amount real;   /* the value in any case */
     bool is_whole;
 };
 

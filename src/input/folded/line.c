@@ -1,19 +1,16 @@
 /* The parts of one line of folded text. */
 #include "input/folded/folded.h"
 
+enum { LONGEST_COUNT = 63 };
+
 bool folded_take_count(struct str *line, struct folded_count *count)
 {
     const struct str word = take_last_word(line);
     if (likely(count->is_whole = str_to_int(word, &count->whole))) {
-        count->real = count->whole;
+        count->real = amount_whole(count->whole);
         return count->whole != INT64_MIN;
     }
-    char digits[64] = {0}, *end;
-    if (!word.len || word.len >= sizeof digits)
-        return false;
-    memcpy(digits, word.ptr, word.len);
-    count->real = strtold(digits, &end);
-    return end == digits + word.len && strspn(digits, "0123456789.eE+-") == word.len;
+    return word.len <= LONGEST_COUNT && amount_parse(word, &count->real);
 }
 
 /* A thread may be named "#1 pool", and Ruby names anonymous classes "#<Class:...>". */

@@ -24,7 +24,7 @@ struct folded {
     struct builder *builder;
     bool is_diff, is_declared;
     uint32_t base_labels;
-    long double total;     /* of magnitudes */
+    double total;          /* of magnitudes */
     index_vec location_of; /* by the id of a name */
     /* A file of short names needs the most look-ups. This cache saves a third of its time. */
     struct short_name *short_names;
@@ -120,12 +120,7 @@ static void drop_last_place(struct profile *profile)
 {
     profile->columns.items[0].denominator /= 10;
     vec_for_each (value, &profile->values)
-        *value = llroundl(*value / 10.0L);
-}
-
-static bool is_nearly_whole(long double value)
-{
-    return fabsl(value - roundl(value)) <= fabsl(value) * 0x1p-60L;
+        *value = *value / 10 + *value % 10 / 5;
 }
 
 /* The count over the column's denominator, which changes to suit it. */
@@ -133,21 +128,22 @@ static int64_t to_value(struct folded *f, struct folded_count count)
 {
     struct profile *profile = &f->builder->profile;
     int64_t *denominator = &profile->columns.items[0].denominator;
-    f->total += fabsl(count.real);
+    f->total += fabs(count.real.near);
     if (likely(count.is_whole && *denominator == 1))
         return count.whole;
-    if (!(fabsl(count.real) < 0x1p63L - 1)) {
-        f->builder->fault = OVERFLOW_FAULT;
-        return 0;
-    }
-    while (*denominator > 1 && f->total * *denominator > ROOMY_TOTAL)
+    while (*denominator > 1 && f->total * (double)*denominator > ROOMY_TOTAL)
         drop_last_place(profile);
-    while (*denominator < FINEST_DENOMINATOR && f->total * *denominator * 10 <= ROOMY_TOTAL &&
-           !is_nearly_whole(count.real * *denominator)) {
+    int64_t value;
+    while (*denominator < FINEST_DENOMINATOR &&
+           f->total * (double)*denominator * 10 <= ROOMY_TOTAL &&
+           !amount_is_whole(amount_times(count.real, amount_whole(*denominator)), &value)) {
         builder_scale_column(f->builder, 0, 10);
         *denominator *= 10;
     }
-    return llroundl(count.real * *denominator);
+    if (amount_round(amount_times(count.real, amount_whole(*denominator)), &value))
+        return value;
+    f->builder->fault = OVERFLOW_FAULT;
+    return 0;
 }
 
 static void add(struct folded *f, struct folded_count count, bool is_base)

@@ -92,7 +92,7 @@ static int compare_rows(const void *left, const void *right, void *context)
                         *b = compared_change(&f->comparison, second, f->measure);
     int order = COMPARE(b->beyond_noise, a->beyond_noise);
     if (!order)
-        order = COMPARE(fabsl(change_growth(b)), fabsl(change_growth(a)));
+        order = COMPARE(fabs(change_growth(b)), fabs(change_growth(a)));
     return order ? order : comparison_order(&f->comparison, first, second);
 }
 

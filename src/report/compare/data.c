@@ -3,10 +3,10 @@
 
 static void write_change(struct json *json, const struct change *change)
 {
-    const amount growth = change_growth(change);
-    json_number(json, "old", change_value(change, OLD));
-    json_number(json, "new", change_value(change, NEW));
-    json_number(json, "difference", growth);
+    const double growth = change_growth(change);
+    json_number(json, "old", change_exact_value(change, OLD));
+    json_number(json, "new", change_exact_value(change, NEW));
+    json_number(json, "difference", change_exact_growth(change));
     json_double(json, "percent", change_percent(change, growth));
     json_bool(json, "beyond_noise", change->beyond_noise);
     json_string(json, "verdict", str_of(change_verdict(change, NULL)));
@@ -16,8 +16,8 @@ static void write_side(struct json *json, const char *key, const struct comparis
 {
     json_open(json, key, '{');
     json_int(json, "runs", (int64_t)c->sides[side].runs.len);
-    json_number(json, "total", change_value(&c->total, side));
-    json_number(json, "duration_nanos", c->sides[side].duration_nanos);
+    json_number(json, "total", change_exact_value(&c->total, side));
+    json_number(json, "duration_nanos", amount_real(c->sides[side].duration_nanos));
     json_close(json, '}');
 }
 

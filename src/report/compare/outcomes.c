@@ -21,7 +21,8 @@ static void describe_origins(const struct findings *f, uint32_t row, enum measur
     const struct move *move = &compared_cause(c, row, measure)->move;
     const struct blame *blame = &compared_cause(c, row, measure)->blame;
     if (move->amount > 0) {
-        out_printf(out, "; %s moved from ", format_amount(&f->notation, move->amount).text);
+        out_printf(out, "; %s moved from ",
+                   format_amount(&f->notation, amount_real(move->amount)).text);
         escape(out, move_source(c, move));
     }
     if (move->explains_all || blame->own_growth == 0)
@@ -48,14 +49,15 @@ static void describe_rows(const struct findings *f, const struct outcome *outcom
     for (size_t i = 0; i < told; i++) {
         const uint32_t row = rows->items[i];
         const struct change *change = outcome_change(outcome, &f->comparison, row);
-        const amount growth = change_growth(change);
+        const double growth = change_growth(change);
         const char *novelty = row_novelty(f, row);
         out_puts(out, bullet);
         write_row_name(f, row, escape, out);
-        out_printf(out, ": %s (%s), from %s to %s", format_growth(&f->notation, growth).text,
+        out_printf(out, ": %s (%s), from %s to %s",
+                   format_growth(&f->notation, change_exact_growth(change)).text,
                    novelty ? novelty : format_change(change_percent(change, growth)).text,
-                   format_amount(&f->notation, change_value(change, OLD)).text,
-                   format_amount(&f->notation, change_value(change, NEW)).text);
+                   format_amount(&f->notation, change_exact_value(change, OLD)).text,
+                   format_amount(&f->notation, change_exact_value(change, NEW)).text);
         if (row != TOTAL_ROW)
             describe_origins(f, row, outcome->rule.measure, escape, out);
         out_char(out, '\n');
@@ -96,7 +98,7 @@ static void describe_blindness(const struct findings *f, const struct outcome *o
     }
     const double percent =
         change_percent(outcome_change(outcome, &f->comparison, row), outcome->detectable);
-    out_puts(out, format_growth(&f->notation, outcome->detectable).text);
+    out_puts(out, format_growth(&f->notation, amount_real(outcome->detectable)).text);
     if (isfinite(percent))
         out_printf(out, " (%s)", format_change(percent).text);
     out_char(out, '\n');

@@ -76,12 +76,12 @@ static void fill_remarks(struct remarks *r, const struct findings *f, uint32_t r
     if (move->amount > 0)
         cells[SOURCE].text = move_source(c, move);
     if (move->amount > 0 && for_people) {
-        r->source =
-            quantity_printf("%s moved from ", format_amount(&f->notation, move->amount).text);
+        r->source = quantity_printf("%s moved from ",
+                                    format_amount(&f->notation, amount_real(move->amount)).text);
         cells[CALLER] = (struct cell){.text = move_source(c, move), .before = r->source.text};
     } else if (blame->caller_growth > 0) {
-        r->source =
-            quantity_printf("%s via ", format_growth(&f->notation, blame->caller_growth).text);
+        r->source = quantity_printf(
+            "%s via ", format_growth(&f->notation, amount_real(blame->caller_growth)).text);
         cells[CALLER] =
             (struct cell){.text = compared_label(c, blame->caller), .before = r->source.text};
     }
@@ -96,7 +96,8 @@ static void fill_remarks(struct remarks *r, const struct findings *f, uint32_t r
     }
     if (for_people && str_equal(cells[CALLER].text, out_contents(&r->function_and_place)))
         return;
-    r->own = quantity_printf("%s through ", format_growth(&f->notation, blame->own_growth).text);
+    r->own = quantity_printf("%s through ",
+                             format_growth(&f->notation, amount_real(blame->own_growth)).text);
     cells[OWN] = (struct cell){.text = out_contents(&r->function_and_place), .before = r->own.text};
     cells[OWN_PLACE].text = out_contents(&r->place);
 }
@@ -108,7 +109,7 @@ static void write_origins(struct json *json, const struct comparison *c, const s
     if (blame->caller_growth > 0) {
         json_open(json, "caller", '{');
         json_string(json, "name", compared_label(c, blame->caller));
-        json_number(json, "difference", blame->caller_growth);
+        json_number(json, "difference", amount_real(blame->caller_growth));
         json_close(json, '}');
     } else {
         json_null(json, "caller");
@@ -116,7 +117,7 @@ static void write_origins(struct json *json, const struct comparison *c, const s
     if (move->amount > 0) {
         json_open(json, "moved_from", '{');
         json_string(json, "name", move_source(c, move));
-        json_number(json, "difference", move->amount);
+        json_number(json, "difference", amount_real(move->amount));
         json_close(json, '}');
     }
     if (blame->own_growth > 0) {
@@ -124,7 +125,7 @@ static void write_origins(struct json *json, const struct comparison *c, const s
         json_code_place(json, &(struct code_place){nodes_string(nodes, blame->own.function),
                                                    nodes_string(nodes, blame->own.file),
                                                    blame->own.line});
-        json_number(json, "difference", blame->own_growth);
+        json_number(json, "difference", amount_real(blame->own_growth));
         json_close(json, '}');
     }
 }
@@ -138,17 +139,17 @@ static void write_row(struct sheet *sheet, const struct findings *f, uint32_t ro
     const struct change *change = compared ? &compared->changes[measure] : &c->total;
     const struct move *move = compared ? &compared_cause(c, row, measure)->move : NULL;
     const bool is_real = change->beyond_noise && !(move && move->explains_all);
-    const amount growth = change_growth(change);
+    const double growth = change_growth(change);
     const char *novelty = row_novelty(f, row);
     const struct str status = str_of(novelty ? novelty : "both");
     struct cell cells[COLUMNS] = {
         [MEASURE].text = str_of(row == TOTAL_ROW ? "total" : measure_name(measure)),
         [JSON_STATUS].text = status,
-        [OLD_VALUE].number = change_value(change, OLD),
-        [NEW_VALUE].number = change_value(change, NEW),
-        [DIFFERENCE].number = growth,
+        [OLD_VALUE].number = change_exact_value(change, OLD),
+        [NEW_VALUE].number = change_exact_value(change, NEW),
+        [DIFFERENCE].number = change_exact_growth(change),
         [UNIT].text = view_string(&c->set.view, view_column(&c->set.view)->unit),
-        [PERCENT] = {.number = change_percent(change, growth), .instead = novelty},
+        [PERCENT] = {.number = amount_real(change_percent(change, growth)), .instead = novelty},
         [BEYOND_NOISE].stored = change->beyond_noise,
         [VERDICT] = {.text = str_of(change_verdict(change, move)), .strong = is_real && growth > 0},
         [CSV_STATUS].text = status,

@@ -14,7 +14,7 @@ const char *change_verdict(const struct change *change, const struct move *move)
 {
     if (move && move->explains_all)
         return "moved";
-    const amount growth = change_growth(change);
+    const double growth = change_growth(change);
     return growth == 0 ? "same" : !change->beyond_noise ? "noise" : growth > 0 ? "grew" : "shrank";
 }
 
@@ -76,11 +76,11 @@ static void describe_side(const struct findings *f, int which, escaper *escape, 
 {
     const struct compared_side *side = &f->comparison.sides[which];
     out_printf(out, "%s: %s%s", which == OLD ? "Old" : "New",
-               format_amount(&f->notation, change_value(&f->comparison.total, which)).text,
+               format_amount(&f->notation, change_exact_value(&f->comparison.total, which)).text,
                f->options->per_second ? " per second" : "");
     const struct notation nanos = notation_of(STR("ns"), STR(""));
     if (side->duration_nanos > 0)
-        out_printf(out, " over %s", format_amount(&nanos, side->duration_nanos).text);
+        out_printf(out, " over %s", format_amount(&nanos, amount_real(side->duration_nanos)).text);
     if (side->runs.len > 1) {
         out_printf(out, ", the mean of %zu runs\n", side->runs.len);
     } else {

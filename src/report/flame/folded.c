@@ -1,5 +1,6 @@
 /* -folded: "root;caller;leaf 120", or "root;caller;leaf OLD NEW" for a diff. */
 #include "input/folded/folded.h"
+#include "report/data.h"
 #include "report/flame/flames.h"
 
 static void append_frame(struct out *path, struct str label)
@@ -18,14 +19,7 @@ static void write_count(const struct report *report, int64_t value, struct out *
         out_int(out, value, 0);
         return;
     }
-    /* The format has no exponents. */
-    AUTO_FREE char *text =
-        mem_printf("%.9Lf", (long double)value / view_column(&report->view)->denominator /
-                                report->options->divide_by);
-    size_t length = strlen(text);
-    while (text[length - 1] == '0')
-        length--;
-    out_write(out, text, length - (text[length - 1] == '.'));
+    out_amount(out, data_value(report, value), 9); /* the format has no exponents */
 }
 
 static void write_stack(const struct report *report, struct str path, const struct branch *branch,

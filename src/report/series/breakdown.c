@@ -35,24 +35,40 @@ static bool fill_grid(struct breakdown *b, struct error *err)
     return series_add_runs(&b->grid, b->report, &data->subject, err);
 }
 
-/* Under -mean, the mean of several parts weighs each by its count. */
+/* Of several parts: their sum or, under -mean, their mean, which weighs each by its count. */
+struct joint {
+    amount sum, count;
+};
+
+static void joint_add(struct joint *joint, amount value, const int64_t *count)
+{
+    joint->sum = amount_plus(joint->sum, count ? amount_times(value, amount_whole(*count)) : value);
+    if (count)
+        joint->count = amount_plus(joint->count, amount_whole(*count));
+}
+
+static amount joint_value(struct joint joint)
+{
+    return joint.count.near != 0 ? amount_over(joint.sum, joint.count) : joint.sum;
+}
+
 amount breakdown_read(struct breakdown *b, uint32_t row)
 {
     const struct grid_reader *reader = &b->reader;
-    amount sum = 0, count = 0, rest_sum = 0, rest_count = 0;
+    struct joint all = {0}, rest = {0};
     grid_read(&b->reader, row);
     for (size_t part = 0; part < b->grid.parts.len; part++) {
         const amount value = series_value(b->report, reader->values[part]);
-        const amount weight = reader->counts ? reader->counts[part] : 1;
-        sum += value * weight, count += weight;
+        const int64_t *count = reader->counts ? &reader->counts[part] : NULL;
+        joint_add(&all, value, count);
         if (b->groups.items[b->group_of[part]].part == NO_INDEX)
-            rest_sum += value * weight, rest_count += weight;
+            joint_add(&rest, value, count);
         else
             b->values[b->group_of[part]] = value;
     }
     if (b->groups.len && vec_last(&b->groups).part == NO_INDEX)
-        b->values[b->groups.len - 1] = rest_sum / (reader->counts && rest_count ? rest_count : 1);
-    return sum / (reader->counts && count ? count : 1);
+        b->values[b->groups.len - 1] = joint_value(rest);
+    return joint_value(all);
 }
 
 struct str group_name(const struct breakdown *b, const struct group *group, struct quantity *buffer)
@@ -68,7 +84,7 @@ static int compare_groups(const void *left, const void *right, void *context)
     const struct breakdown *b = context;
     const struct group *first = left, *second = right;
     const struct grid_part *parts = b->grid.parts.items;
-    int order = COMPARE(fabsl(second->total), fabsl(first->total));
+    int order = amount_compare(amount_abs(second->total), amount_abs(first->total));
     if (!order)
         order = compare_naturally(parts[first->part].name, parts[second->part].name);
     return order ? order : COMPARE(first->part, second->part);
@@ -222,7 +238,7 @@ static void write_csv(struct breakdown *b)
             cells[VALUE].number = b->values[group - b->groups.items];
             cells[GROUP_TOTAL].number = group->total;
             cells[OUTLIER].stored = group->part != NO_INDEX && b->outliers[group->part].row == *row;
-            if (cells[VALUE].number != 0 || cells[OUTLIER].stored)
+            if (cells[VALUE].number.near != 0 || cells[OUTLIER].stored)
                 sheet_row(&sheet, STYLE_PLAIN, cells);
         }
     }

@@ -111,12 +111,12 @@ static char *group_title(const struct breakdown *b, const struct group *group, s
 /* A value, and its share of the group. */
 static struct quantity cell_text(const struct breakdown *b, size_t group, bool is_total)
 {
-    const amount value = b->values[group], total = b->groups.items[group].total;
+    const double value = b->values[group].near, total = b->groups.items[group].total.near;
     const struct quantity number =
-        value == 0 ? quantity_printf(".") : format_amount(&b->report->notation, value);
+        value == 0 ? quantity_printf(".") : format_amount(&b->report->notation, b->values[group]);
     if (b->reader.counts || b->grid.has_negatives)
         return number;
-    const double share = total == 0 ? 0 : (double)(100 * value / total);
+    const double share = total == 0 ? 0 : 100 * value / total;
     if (is_total || value == 0)
         return quantity_printf(is_markdown(b) ? "%s" : "%s     ", number.text);
     return quantity_printf(share < 9.95 ? "%s %3.1f%%" : "%s %3.0f%%", number.text, share);

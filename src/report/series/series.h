@@ -25,7 +25,7 @@ size_t series_row_limit(const struct options *options);
 /* A value of the grid as it is written, after -divide_by. */
 static inline amount series_value(const struct report *report, amount value)
 {
-    return value / report->options->divide_by;
+    return amount_over(value, amount_real(report->options->divide_by));
 }
 
 /* For people: the sample type, `about`, which is cprof's own words, and the filters. */

@@ -135,7 +135,7 @@ static void write_series_json(const struct trend_report *t, struct json *json)
         return;
     json_open(json, "rates", '[');
     for (size_t i = 0; i < trend->series_count; i++)
-        json_number(json, NULL, series_value(t->report, trend->series[i]));
+        json_number(json, NULL, series_value(t->report, amount_real(trend->series[i])));
     json_close(json, ']');
 }
 
@@ -151,7 +151,8 @@ static void write_row(struct trend_report *t, struct sheet *sheet, struct cell *
                            : (struct cell){.text = nodes_label(nodes, row->row), .place = &place};
     cells[FIRST].number = series_value(t->report, trend_value(trend, 0));
     cells[LAST].number = series_value(t->report, trend_value(trend, trend->count - 1));
-    cells[RATE].number = series_value(t->report, row->rate * (for_people ? t->pace.seconds : 1));
+    cells[RATE].number =
+        series_value(t->report, amount_real(row->rate * (for_people ? t->pace.seconds : 1)));
     cells[SPARKLINE].text = draw_sparkline(t, row->verdict);
     cells[VERDICT] = (struct cell){.text = str_of(verdict_words[row->verdict]),
                                    .strong = row->verdict == TREND_GROWS};
@@ -218,7 +219,7 @@ static void write_json(struct trend_report *t)
     json_close(&json, ']');
     trend_read(trend, TOTAL_ROW);
     json_open(&json, "total", '{');
-    json_number(&json, "rate", series_value(t->report, trend->total.rate));
+    json_number(&json, "rate", series_value(t->report, amount_real(trend->total.rate)));
     json_string(&json, "verdict", str_of(verdict_words[trend->total.verdict]));
     write_series_json(t, &json);
     json_close(&json, '}');
@@ -244,7 +245,7 @@ static void describe_points(const struct trend_report *t, struct out *out)
         return;
     if (trend->is_timed) {
         out_printf(out, " over %s, from ",
-                   format_amount(&nanos, trend->times[trend->count - 1] * 1e9).text);
+                   format_amount(&nanos, amount_real(trend->times[trend->count - 1] * 1e9)).text);
         out_time(out, first->time_nanos, false);
     } else {
         out_puts(out,

@@ -106,8 +106,8 @@ static void describe_change(const struct summary *s, const struct notation *nota
                : c->params.normalize       ? "scaled to its total"
                : compared_run_count(c) > 2 ? "per run"
                                            : "in all",
-               format_amount(notation, change_value(total, OLD)).text,
-               format_amount(notation, change_value(total, NEW)).text,
+               format_amount(notation, change_exact_value(total, OLD)).text,
+               format_amount(notation, change_exact_value(total, NEW)).text,
                format_change(change_percent(total, change_growth(total))).text,
                change_growth(total) == 0 ? ""
                : total->beyond_noise     ? ", which is beyond noise"

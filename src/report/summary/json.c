@@ -104,9 +104,9 @@ static void write_labels(const struct summary *s, struct json *json)
 
 static void write_change(struct json *json, const struct change *change)
 {
-    json_number(json, "old", change_value(change, OLD));
-    json_number(json, "new", change_value(change, NEW));
-    json_number(json, "difference", change_growth(change));
+    json_number(json, "old", change_exact_value(change, OLD));
+    json_number(json, "new", change_exact_value(change, NEW));
+    json_number(json, "difference", change_exact_growth(change));
     json_bool(json, "beyond_noise", change->beyond_noise);
 }
 

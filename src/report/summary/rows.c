@@ -50,9 +50,9 @@ static void add_changes(struct outline *outline)
     vec_for_each (row, &s->changes) {
         const struct change *change = compared_change(&s->comparison, *row, MEASURE_FLAT);
         out_printf(&outline->note, "from %s to %s",
-                   format_amount(&notation, change_value(change, OLD)).text,
-                   format_amount(&notation, change_value(change, NEW)).text);
-        add_row(outline, (struct row){CHANGES, .has_value = true, change_growth(change),
+                   format_amount(&notation, change_exact_value(change, OLD)).text,
+                   format_amount(&notation, change_exact_value(change, NEW)).text);
+        add_row(outline, (struct row){CHANGES, .has_value = true, change_exact_growth(change),
                                       change_percent(change, change_growth(change)),
                                       shown_name(outline, compared_label(&s->comparison, *row))});
     }

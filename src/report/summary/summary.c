@@ -171,8 +171,8 @@ static int compare_changes(const void *left, const void *right, void *context)
 {
     const struct comparison *c = context;
     const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    const int order = COMPARE(fabsl(change_growth(compared_change(c, b, MEASURE_FLAT))),
-                              fabsl(change_growth(compared_change(c, a, MEASURE_FLAT))));
+    const int order = COMPARE(fabs(change_growth(compared_change(c, b, MEASURE_FLAT))),
+                              fabs(change_growth(compared_change(c, a, MEASURE_FLAT))));
     return order ? order : comparison_order(c, a, b);
 }
 
