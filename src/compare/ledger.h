@@ -1,8 +1,8 @@
 /* Sums of growth by a row and some key, such as its caller. All zeros is empty. */
 #pragma once
 
-#include "util/vec.h"
 #include "util/table.h"
+#include "util/vec.h"
 
 struct ledger {
     struct key_set keys; /* a row, and that key */

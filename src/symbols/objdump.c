@@ -24,7 +24,7 @@ struct job {
 };
 
 /* As `uname -m` and the names of cross tools spell it. */
-static const char *machine_name(uint16_t machine)
+static const char *machine_name(enum elf_machine machine)
 {
     switch (machine) {
     case ELF_X86_64:

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <microhttpd.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/socket.h>
@@ -39,7 +38,9 @@ enum {
 struct server {
     struct site site;
     struct listener listener;
-    sem_t query_slots;
+    pthread_mutex_t lock; /* over `queries` */
+    pthread_cond_t query_ended;
+    unsigned queries;
     struct task *task; /* the one that started the server */
     atomic_bool stopping;
 };
@@ -73,6 +74,23 @@ static enum MHD_Result take_parameter(void *context, enum MHD_ValueKind kind, co
     return p->ok ? MHD_YES : MHD_NO;
 }
 
+static void take_turn(struct server *server)
+{
+    pthread_mutex_lock(&server->lock);
+    while (server->queries == MAX_QUERIES)
+        pthread_cond_wait(&server->query_ended, &server->lock);
+    server->queries++;
+    pthread_mutex_unlock(&server->lock);
+}
+
+static void end_turn(struct server *server)
+{
+    pthread_mutex_lock(&server->lock);
+    server->queries--;
+    pthread_cond_signal(&server->query_ended);
+    pthread_mutex_unlock(&server->lock);
+}
+
 static void answer_query(struct server *server, struct MHD_Connection *connection, struct str path,
                          struct response *response)
 {
@@ -84,8 +102,7 @@ static void answer_query(struct server *server, struct MHD_Connection *connectio
         response_refuse(response, HTTP_BAD_REQUEST, parsing.err.message);
         return;
     }
-    while (sem_wait(&server->query_slots) != 0)
-        continue;
+    take_turn(server);
     struct client client = {
         server,
         mhd.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd};
@@ -96,7 +113,7 @@ static void answer_query(struct server *server, struct MHD_Connection *connectio
     site_answer(&server->site, path, &parameters, response);
     task_leave(&query);
     string_list_deinit(&query.warnings);
-    sem_post(&server->query_slots);
+    end_turn(server);
 }
 
 static struct str header(struct MHD_Connection *connection, const char *name)
@@ -211,13 +228,13 @@ static bool serve_until_signal(struct server *server, struct error *err)
 
 static bool serve(struct feed *feed, struct error *err)
 {
-    struct server server = {.task = task_current()};
+    struct server server = {.lock = PTHREAD_MUTEX_INITIALIZER,
+                            .query_ended = PTHREAD_COND_INITIALIZER,
+                            .task = task_current()};
     site_init(&server.site, feed);
-    sem_init(&server.query_slots, 0, MAX_QUERIES);
     const bool ok = listener_init(&server.listener, feed->options->http, err) && mhd_load(err) &&
                     serve_until_signal(&server, err);
     listener_deinit(&server.listener);
-    sem_destroy(&server.query_slots);
     return ok;
 }
 

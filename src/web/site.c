@@ -197,7 +197,7 @@ static bool answer_report(const struct dataset *data, const struct route *route,
 static void make_token(char token[static TOKEN_SIZE])
 {
     uint64_t random[2];
-    if (getrandom(random, sizeof random, 0) != sizeof random)
+    if (getentropy(random, sizeof random) != 0)
         abort(); /* so small a request cannot fail */
     snprintf(token, TOKEN_SIZE, "%016jx%016jx", (uintmax_t)random[0], (uintmax_t)random[1]);
 }

@@ -187,8 +187,10 @@ static void write_sheet_rows(const struct outline *outline, enum section section
             [NAME] = {.text = is_csv ? above : row->name,
                       .before = row->is_indented ? "\u21b3 " : ""},
             [PART].text = row->is_indented ? row->name : STR(""),
-            [VALUE] = {.number = row->has_value ? row->value : amount_real(NAN), .instead = value.text},
-            [PERCENT] = {.number = amount_real(row->has_value ? row->percent : NAN), .instead = percent.text},
+            [VALUE] = {.number = row->has_value ? row->value : amount_real(NAN),
+                       .instead = value.text},
+            [PERCENT] = {.number = amount_real(row->has_value ? row->percent : NAN),
+                         .instead = percent.text},
             [UNIT].text = view_string(view, view_column(view)->unit),
             [NOTE].text = row->note.len ? row->note : (struct str){0},
         };
