@@ -131,6 +131,12 @@ class Rounds(Watching):
         self.assertEqual((len(values), values[0], values[-1]), (240, 1, 300))
         self.assertLessEqual(max(b - a for a, b in zip(values, values[1:])), 2)
 
+    def test_a_watched_folder_is_a_series_already(self):
+        for n in range(3):
+            snapshot(f"d/{n}", {"f": n + 1})
+        done = self.cprof("-trend", "-watch=0", "-rounds=2", "d")
+        self.assertEqual((done.stdout, done.stderr), (2 * self.data("-trend", "d"), b""))
+
 
 class Breakdown(Series):
     def routes(self, count):

@@ -76,6 +76,12 @@ class Time(Case):
         self.assertEqual(self.flat("-time=1s:", "-normalize", new, "-base", old),
                          {"b": "3ns", "c": "-3ns"})
 
+    def test_rates_are_those_of_the_stretch(self):
+        old = recording("x", [(at, "a", 10**9) for at in range(5)])
+        new = recording("y", [(at, "a", 10**9) for at in range(41)])
+        report = json.loads(self.text("-compare", "-per_second", "-format=json", "-time=1s:3s", old, new))
+        self.assertEqual((report["total"]["old"], report["total"]["new"]), (10**9, 10**9))
+
     def test_shell(self):
         path = recording("p", [(0, "a", 1), (1, "b", 2)])
         self.assertEqual(self.text(path, stdin=b"folded -time=1s:\ntime=:1s\nfolded\n"),

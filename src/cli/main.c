@@ -61,7 +61,8 @@ static unsigned needs_of(const struct arguments *args)
     if (!args->report)
         return NEED_ANY_REPORT;
     const struct report_kind *kind = args->report;
-    return (kind->needs_for ? kind->needs_for(args->report_argument) : report_needs(kind)) |
+    return (kind->needs_for ? kind->needs_for(args->report_argument, &args->options)
+                            : report_needs(kind)) |
            (args->options.query.time ? NEED_TIMES : 0);
 }
 

@@ -18,8 +18,8 @@ struct report_kind {
         *write_json;  /* for a report whose JSON is not a sheet, so `write` does not do it */
     unsigned formats; /* those that -format may choose besides text: IN_JSON and so on */
     unsigned needs;   /* of the dataset; 0 stands for NEED_SUM */
-    /* If set, what to load when the report is the only one, and its argument is known. */
-    unsigned (*needs_for)(const char *argument);
+    /* If set, what to load when the report is the only one, and its arguments are known. */
+    unsigned (*needs_for)(const char *argument, const struct options *options);
     const char *graphviz;  /* the format to which `dot` converts what `write` gives */
     const char *extension; /* if set, the output is a file's worth and never goes to a terminal */
     const struct viewer *viewer;

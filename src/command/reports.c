@@ -18,7 +18,8 @@ static const struct viewer gv = {"gv", "--noantialias", "gv"};
 
 const struct report_kind report_table[] = {
     {"summary", NULL, "One screen about a profile that you have not seen yet",
-     .write = write_summary, .formats = IN_ALL, .needs = NEED_SUM | NEED_RUNS, .common = true},
+     .write = write_summary, .needs_for = summary_needs, .formats = IN_ALL,
+     .needs = NEED_SUM | NEED_RUNS, .common = true},
     {"top", NULL, "The functions that cost most", TOP, .common = true},
     {"compare", NULL, "What changed from OLD to NEW, and whether that is beyond noise",
      .write = write_compare, .formats = IN_ALL, .needs = NEED_RUNS, .common = true,

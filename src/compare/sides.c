@@ -70,6 +70,8 @@ static void add_part(struct side_reader *r, const struct matched_run *matched,
     const struct view *view = &matched->view;
     vec_push(&run->parts, (struct run_part){.whole = view->total, work, uncertainty});
     tally_init(&vec_last(&run->parts).tally, matched);
+    if (view->query->time)
+        run->duration_nanos = view->profile.duration_nanos;
     run->has_samples |= has_values(source, view->column);
     run->has_samples_left |= has_values(&view->profile, view->column);
     run->is_filtered |= view->profile.samples.len != source->samples.len;

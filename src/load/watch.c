@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -109,18 +110,9 @@ static void thin_snapshots(struct watch *watch)
     }
 }
 
-/* Several files are a series already, such as a folder that a collector adds to. */
-static bool is_series(const struct side *side)
-{
-    vec_for_each (run, &side->runs)
-        if (!run->is_file)
-            return false;
-    return side->runs.len > 1;
-}
-
 static bool keep_round(struct watch *watch, struct round *round, struct error *err)
 {
-    if (!(watch->plan.needs & NEED_ROUNDS) || is_series(&round->data.subject))
+    if (!(watch->plan.needs & NEED_ROUNDS))
         return true;
     if (!take_snapshot(watch, round, err))
         return false;
@@ -206,12 +198,22 @@ bool watch_interval(const struct load_options *options, int64_t *nanos, struct e
     return duration_parse(str_of(with_unit), nanos, err) || fail_within(err, "watch");
 }
 
+/* A folder is a series already, such as one that a collector adds to. */
+static unsigned needs_under_watch(const struct load_plan *plan)
+{
+    struct stat status;
+    vec_for_each (source, plan->sources)
+        if (stat(*source, &status) == 0 && S_ISDIR(status.st_mode))
+            return plan->needs & ~(unsigned)NEED_ROUNDS;
+    return plan->needs | (plan->needs & NEED_ROUNDS ? NEED_SUM : 0);
+}
+
 struct watch *watch_start(struct load_plan plan, struct error *err)
 {
     int64_t interval;
     if (!watch_interval(plan.options, &interval, err) || !plan_can_repeat(&plan, err))
         return NULL;
-    plan.needs |= plan.needs & NEED_ROUNDS ? NEED_SUM : 0;
+    plan.needs = needs_under_watch(&plan);
     struct watch *watch = mem_alloc(1, sizeof *watch);
     *watch = (struct watch){plan, interval, .ready = {-1, -1}, .wake = {-1, -1}};
     if (!descriptor_pipe(watch->ready) || !descriptor_pipe(watch->wake))

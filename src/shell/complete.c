@@ -194,6 +194,11 @@ static void offer_report_word(struct completer *c, const struct report_kind *kin
         return;
     }
     const bool negated = str_starts_with(c->word, STR("-"));
+    if (!negated && str_is(str_of(kind->argument), "KEY") && str_is(previous, kind->name)) {
+        offer(c, "", STR("source"), "");
+        offer_label_keys(c, "");
+        return;
+    }
     if (negated && offer_assigned(c, without_dashes(c->word)))
         return;
     if (negated)

@@ -7,8 +7,9 @@
 
 #define SOURCE_KEY "source"
 
-unsigned breakdown_needs(const char *key)
+unsigned breakdown_needs(const char *key, const struct options *options)
 {
+    (void)options;
     return strcmp(key, SOURCE_KEY) == 0 ? NEED_RUNS : NEED_SUM;
 }
 
@@ -28,7 +29,7 @@ static bool fill_grid(struct breakdown *b, struct error *err)
 {
     const struct dataset *data = b->report->data;
     const char *key = b->report->argument;
-    if (breakdown_needs(key) == NEED_SUM)
+    if (strcmp(key, SOURCE_KEY) != 0)
         return grid_add_labels(&b->grid, "breakdown", &data->profile, str_of(key), err);
     if (data->base.runs.len)
         warning("a breakdown by source leaves the base out");

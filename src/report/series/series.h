@@ -7,7 +7,7 @@
 report_writer write_trend, write_breakdown;
 
 /* What -breakdown needs of the dataset, which depends on the key. */
-unsigned breakdown_needs(const char *key);
+unsigned breakdown_needs(const char *key, const struct options *options);
 
 /* The grid of the report's measure. `query` must outlive it. */
 void series_init(struct grid *grid, const struct report *report, const struct query *query,

@@ -26,6 +26,8 @@ static const char *meaning_of(struct str type)
         {"delay", "Time spent waiting"},
         {"contentions", "Waits"},
     };
+    struct str modifiers; /* perf's, as in cpu-clock:ppp */
+    str_cut(type, ':', &type, &modifiers);
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (str_is(type, known[i].type))
             return known[i].meaning;

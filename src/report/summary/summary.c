@@ -15,6 +15,12 @@ enum { ENOUGH_SAMPLES = 300 };
 /* A program that keeps less of a core busy is mostly idle. */
 #define IDLE_CORES 0.1
 
+unsigned summary_needs(const char *argument, const struct options *options)
+{
+    (void)argument;
+    return NEED_SUM | (base_sources(&options->load)->len ? NEED_RUNS : 0);
+}
+
 const char *activity_name(enum activity activity)
 {
     static const char *const names[ACTIVITIES] = {
@@ -159,7 +165,10 @@ static bool choose_labels(struct summary *s, struct error *err)
         return false;
     vec_for_each (key, &s->labels.keys) {
         const bool is_told = str_is(key->key, "wait") || str_is(key->key, "created_by");
-        if (key->sum && !str_is(key->key, BASE_LABEL) && !(is_told && s->digest.is_goroutines))
+        const bool is_lone_id =
+            key->values.count == 1 && (str_is(key->key, "pid") || str_is(key->key, "tid"));
+        if (key->sum && !is_lone_id && !str_is(key->key, BASE_LABEL) &&
+            !(is_told && s->digest.is_goroutines))
             vec_push(&s->keys, *key);
     }
     vec_sort(&s->keys, compare_keys, &s->labels);

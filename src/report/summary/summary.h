@@ -9,6 +9,9 @@
 
 report_writer write_summary;
 
+/* The runs are read one by one only to compare them with a base. */
+unsigned summary_needs(const char *argument, const struct options *options);
+
 enum { MOST_SPOTS = 10, MOST_PORTIONS = 3, MOST_KEYS = 3, MOST_CHANGES = 6 };
 
 struct summary_line {
