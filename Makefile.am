@@ -416,7 +416,8 @@ flamegraph_scripts = $(name_scripts) $(flame)/flamegraph.js
 page_scripts = $(name_scripts) $(page)/dom.js $(page)/state.js $(page)/values.js $(page)/tree.js \
 	$(page)/backend.js $(page)/search.js $(page)/canvas.js $(page)/flame.js $(page)/panel.js \
 	$(page)/tables.js $(page)/compare.js $(page)/code.js $(page)/graph.js $(page)/toolbar.js \
-	$(page)/timeline.js $(page)/live.js $(page)/series.js $(page)/main.js
+	$(page)/timeline.js $(page)/live.js $(page)/series.js \
+	$(page)/summary.js $(page)/main.js
 page_styles = $(page)/frame.css $(page)/views.css
 assets = assets/page_script.inc assets/page_style.inc assets/page_body.inc \
 	assets/flamegraph_script.inc assets/flamegraph_style.inc

@@ -37,6 +37,8 @@ class FlameCanvas {
   current;
   /** While a zoom plays, how the frames' final places map to their present ones. */
   motion = { shift: 0, stretch: 1, start: -Infinity };
+  /** The request for the next painting, or 0. */
+  painting = 0;
   /** Where the pointer is, unless the keyboard has moved since. @type {MouseEvent | undefined} */
   pointer;
   /** @type {{diff: Scale["diff"], selected: string, found: Found | null}} */
@@ -55,7 +57,7 @@ class FlameCanvas {
     this.element = make("div", "flame", this.sheet, this.tip);
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     this.stripes = stripes(this.context);
-    new ResizeObserver(() => this.draw()).observe(this.element);
+    new ResizeObserver(() => this.paint()).observe(this.element);
     this.element.onscroll = () => {
       this.draw();
       this.point(this.pointer ? this.frameAt(this.pointer) : this.current, this.pointer);
@@ -100,13 +102,28 @@ class FlameCanvas {
     this.element.scrollTop = Math.min(Math.max(scrollTop, lowest), (row - above) * ROW_HEIGHT);
   }
 
+  /** Leaves the canvas clear. @param {number} width @param {number} height */
+  resize(width, height) {
+    const { canvas } = this;
+    const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
+    if (canvas.width === across && canvas.height === down) return this.context.reset();
+    Object.assign(canvas, { width: across, height: down });
+    Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+  }
+
+  /** However often this is called, the frames are painted once before the screen is. */
   draw() {
+    this.painting ||= requestAnimationFrame(() => this.paint());
+  }
+
+  paint() {
+    cancelAnimationFrame(this.painting);
+    this.painting = 0;
     const { canvas, context, motion } = this;
     const width = this.sheet.clientWidth;
     const height = Math.min(this.element.clientHeight, this.rows.length * ROW_HEIGHT);
     if (!width || !height) return;
-    Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-    Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+    this.resize(width, height);
     const style = getComputedStyle(canvas);
     const top = this.element.scrollTop;
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, -top * devicePixelRatio);
@@ -129,7 +146,7 @@ class FlameCanvas {
       const to = frame.dimmed ? 1 : Math.min(shift + (frame.x + frame.width) * stretch, 1);
       if (to > from) this.drawFrame(frame, from * width, (to - from) * width, pen);
     }
-    if (left) requestAnimationFrame(() => this.draw());
+    if (left) this.draw();
   }
 
   /** @param {Frame} frame @param {boolean} faded @param {Pen} pen */
@@ -178,8 +195,6 @@ class FlameCanvas {
     const text = name ? fittingLabel(name, room) : "all";
     context.fillStyle = faded ? pen.fadedText : "#1c1d21";
     context.fillText(text, x + TEXT_INSET, y + 14, width - 2 * TEXT_INSET);
-    if (this.hasVanished(frame.branch))
-      context.fillRect(x + TEXT_INSET, y + 10, context.measureText(text).width, 1);
   }
 
   /** @param {MouseEvent} event */
@@ -200,11 +215,12 @@ class FlameCanvas {
       this.draw();
     }
     this.canvas.style.cursor = frame ? "pointer" : "";
+    tip.hidden = !frame;
+    if (!frame) return;
     const box = this.sheet.getBoundingClientRect();
     const sight = this.element.getBoundingClientRect();
-    const y = box.top + (frame?.row ?? 0) * ROW_HEIGHT;
-    tip.hidden = !frame || y + ROW_HEIGHT < sight.top || y > sight.bottom;
-    if (!frame) return;
+    const y = box.top + frame.row * ROW_HEIGHT;
+    tip.hidden = y + ROW_HEIGHT < sight.top || y > sight.bottom;
     const x = (pointer?.clientX ?? box.left + frame.x * box.width) + 12;
     const fitsBelow = y + ROW_HEIGHT + tip.offsetHeight + 16 < innerHeight;
     tip.style.left = `${Math.max(Math.min(x, innerWidth - tip.offsetWidth - 12), 0)}px`;

@@ -31,6 +31,7 @@ const allViews = [
   { id: "source", title: "Source", load: () => loadCode("source"), available: !stored },
   { id: "disasm", title: "Disassembly", load: () => loadCode("disasm"), available: !stored },
   { id: "tags", title: "Tags", load: loadTags, available: !stored },
+  { id: "summary", title: "Summary", load: loadSummary, available: !stored },
   {
     id: "trend",
     title: "Trend",
@@ -72,13 +73,15 @@ function showContent(scale, content) {
   const subject = currentView().hasPanel
     ? { by: setting("by"), q: setting("q"), key: setting("key") }
     : subjectQuery();
-  scrolls.set(scrolledFor, main.scrollTop);
+  // Asking for a scroll position costs a layout, which a picture that fills the view is spared.
+  const isSame = main.firstChild === content;
+  if (!isSame) scrolls.set(scrolledFor, main.scrollTop);
   scrolledFor = `${state.view}?${optionQuery(subject)}`;
   showToolbar(scale);
   // Whatever a view would make of having no samples, that is all there is to say.
   if (scale?.isEmpty) fill(main, noSamples());
-  else if (main.firstChild !== content) fill(main, content);
-  main.scrollTop = scrolls.get(scrolledFor) ?? 0;
+  else if (!isSame) fill(main, content);
+  if (!isSame) main.scrollTop = scrolls.get(scrolledFor) ?? 0;
   return !scrolls.has(scrolledFor);
 }
 
@@ -95,6 +98,7 @@ const changesFor = ({ id }) => ({ view: id, p: null, by: null });
 
 function showHeader() {
   const current = currentView();
+  const isAnother = !part(`tab-${current.id}`)?.ariaCurrent;
   const tabs = views.map((view) =>
     Object.assign(link(changesFor(view), view.title), {
       id: `tab-${view.id}`,
@@ -102,7 +106,7 @@ function showHeader() {
     }),
   );
   fill(part("tabs"), ...tabs);
-  part(`tab-${current.id}`).scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (isAnother) part(`tab-${current.id}`).scrollIntoView({ block: "nearest", inline: "nearest" });
   document.title = `${about.title} · ${current.title} · cprof`;
   if (document.activeElement !== part("search")) control("search").value = setting("q");
 }

@@ -163,8 +163,8 @@ const groupColumns = (scale, { groups, rows }) =>
     return column;
   });
 
-/** @param {Breakdown} breakdown @param {string[]} keys those that can be chosen */
-function breakdownSummary({ key, groups }, keys) {
+/** @param {Scale} scale @param {Breakdown} breakdown @param {string[]} keys those that can be chosen */
+function breakdownSummary(scale, { key, groups }, keys) {
   const count = groups.reduce((all, group) => all + group.count, 0);
   const findings = groups.map(
     ({ name, outlier }) =>
@@ -180,7 +180,8 @@ function breakdownSummary({ key, groups }, keys) {
     { id: "key", ariaLabel: "Break down by", onchange: () => go({ key: choice.value, by: null }) },
     ...keys.map((each) => make("option", { selected: each === key }, each)),
   );
-  const quiet = count > 2 && !findings.some(Boolean) ? " None differs beyond noise." : "";
+  const isJudged = count > 2 && scale.diff === "none" && !isOn("mean");
+  const quiet = isJudged && !findings.some(Boolean) ? " None differs beyond noise." : "";
   return summaryBar(
     [make("label", "", "By", choice)],
     [`${counted(count, "group")}.${quiet}`, ...findings],
@@ -208,7 +209,10 @@ async function loadBreakdown() {
     askJson("breakdown", { p, groups, n: "0" }),
     currentSearch(),
   ]);
-  const table = seriesTable(report, [nameColumn, ...groupColumns(scale, report)], found);
+  // The inputs are shown without the base.
+  /** @type {Scale} */
+  const shown = p === "source" ? { ...scale, diff: "none" } : scale;
+  const table = seriesTable(report, [nameColumn, ...groupColumns(shown, report)], found);
   return () =>
-    showContent(scale, make("div", "breakdown", breakdownSummary(report, keys), ...table));
+    showContent(scale, make("div", "breakdown", breakdownSummary(shown, report, keys), ...table));
 }

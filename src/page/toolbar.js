@@ -47,7 +47,7 @@ function showLegend({ diff }) {
   fill(
     part("legend"),
     sides && hasFrames && make("span", "vanished", make("i", ""), "vanished"),
-    "shrank",
+    make("span", "", "shrank"),
     make("i", ""),
     sides && hasFrames ? "grew · new" : "grew",
   );

@@ -237,6 +237,32 @@ interface Neighbourhoods extends Pick<PackedCalls, "count" | "pruned" | "sides">
   functionName?: string;
 }
 
+interface NamedValue {
+  name: string;
+  value: number;
+}
+
+interface SummaryPlace extends NamedValue {
+  lines: { file: string; line: number; value: number; source: string | null }[];
+  spent_in: NamedValue[];
+  state?: string | null;
+  longest_wait_seconds?: number;
+  created_by?: NamedValue[];
+}
+
+interface Summary {
+  about: string[];
+  total: number;
+  change?: { rows: { name: string; old: number; difference: number }[] };
+  runtime: (NamedValue & { old_percent?: number })[];
+  own_total: number;
+  functions?: SummaryPlace[];
+  goroutines?: SummaryPlace[];
+  others: SummaryPlace[];
+  labels: { key: string; count: number; values: NamedValue[] }[];
+  commands: string[];
+}
+
 type Named<Row> = Row & { name: string };
 
 interface TrendRow {

@@ -9,6 +9,9 @@
 
 #include "util/task.h"
 
+/* A smaller profile stays in the cache. */
+enum { SAMPLES_PER_WORKER = 100000 };
+
 /* A sample on its way along its stack. */
 struct walker {
     int64_t value;
@@ -46,6 +49,7 @@ struct grower {
     VEC(struct bud) buds;
     branch_visitor *visit; /* if set, a branch is dropped once all below it has been visited */
     void *context;
+    unsigned workers;
 };
 
 uint32_t stable_hash(struct str text)
@@ -132,23 +136,53 @@ static void end_stack(const struct grower *g, const struct bud *bud, const struc
         g->tree->leaves[walker->sample] = bud->branch;
 }
 
+struct stride {
+    const struct grower *grower;
+    struct walker *walkers;
+    uint32_t *entries; /* what each walker has reached, or NO_INDEX if its stack has ended */
+};
+
+static void step_walkers(void *context, unsigned worker, size_t begin, size_t end)
+{
+    (void)worker;
+    enum { PREFETCH_DISTANCE = 32 };
+    const struct stride s = *(const struct stride *)context;
+    const bool inverted = s.grower->params.inverted;
+    const uint32_t *frames = s.grower->profile->frames.items;
+    for (size_t i = begin; i < end; i++) {
+        struct walker *walker = &s.walkers[i];
+        if (i + PREFETCH_DISTANCE < end && walker[PREFETCH_DISTANCE].frames_left)
+            __builtin_prefetch(&frames[walker[PREFETCH_DISTANCE].frame]);
+        s.entries[i] = walker->frames_left ? step(s.grower, walker, inverted) : NO_INDEX;
+    }
+}
+
+/* Each step misses the cache, which is half of a large tree's time, so all cores take them. */
+static void step_all(const struct grower *g, const struct bud *bud)
+{
+    enum { WALKERS_PER_BATCH = 4096 };
+    const struct span span = bud->walkers;
+    struct stride stride = {g, g->walkers[bud->depth % 2] + span.first,
+                            g->walker_groups + span.first};
+    if (g->workers > 1 && span.count >= 2 * WALKERS_PER_BATCH)
+        parallel_for(span.count, WALKERS_PER_BATCH, MIN(g->workers, span.count / WALKERS_PER_BATCH),
+                     step_walkers, &stride);
+    else
+        step_walkers(&stride, 0, 0, span.count);
+}
+
 static void form_groups(struct grower *g, const struct bud *bud)
 {
-    enum { PREFETCH_DISTANCE = 16 };
-    struct walker *walkers = g->walkers[bud->depth % 2];
-    const uint32_t end = bud->walkers.first + bud->walkers.count;
-    const bool inverted = g->params.inverted;
+    const struct walker *walkers = g->walkers[bud->depth % 2];
     g->groups.len = 0;
-    for (uint32_t i = bud->walkers.first; i < end; i++) {
-        struct walker *walker = &walkers[i];
-        if (i + PREFETCH_DISTANCE < end && walker[PREFETCH_DISTANCE].frames_left)
-            __builtin_prefetch(&g->profile->frames.items[walker[PREFETCH_DISTANCE].frame]);
-        if (!walker->frames_left) {
+    step_all(g, bud);
+    for (uint32_t i = bud->walkers.first; i < bud->walkers.first + bud->walkers.count; i++) {
+        const struct walker *walker = &walkers[i];
+        const uint32_t entry = g->walker_groups[i], node = entry_id(entry);
+        if (entry == NO_INDEX) {
             end_stack(g, bud, walker);
-            g->walker_groups[i] = NO_INDEX;
             continue;
         }
-        const uint32_t entry = step(g, walker, inverted), node = entry_id(entry);
         if (g->node_groups[node] == NO_INDEX) {
             g->node_groups[node] = (uint32_t)g->groups.len;
             vec_push(&g->groups, (struct group){.node = node, .place = NO_INDEX, .inlined = true});
@@ -280,7 +314,8 @@ static void grow(struct call_tree *tree, struct nodes *nodes, struct tree_params
                        .walker_groups = walker_groups,
                        .node_groups = node_groups,
                        .visit = visit,
-                       .context = context};
+                       .context = context,
+                       .workers = parallel_workers_for(count, SAMPLES_PER_WORKER)};
     place_walkers(&g);
     enum { BUDS_PER_CHECK = 1024 };
     for (size_t grown = 0; g.buds.len && (grown % BUDS_PER_CHECK || !task_cancelled()); grown++) {

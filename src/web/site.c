@@ -88,6 +88,7 @@ static const struct route routes[] = {
     {"/api/timeline", JSON, .members = timeline_write},
     {"/api/tags", JSON, .report = "tags", .format = FORMAT_JSON},
     {"/api/compare", JSON, .report = "compare", .format = FORMAT_JSON},
+    {"/api/summary", JSON, .report = "summary", .format = FORMAT_JSON},
     {"/api/trend", JSON, .report = "trend", .format = FORMAT_JSON},
     {"/api/breakdown", JSON, .report = "breakdown", .format = FORMAT_JSON, .needs_pattern = true},
     {"/download", "application/octet-stream", .report = "proto", .file_name = "profile.pb.gz"},
@@ -98,8 +99,9 @@ static const struct route routes[] = {
 
 /* The page tells these apart itself. Those up to "/disasm" are also pprof's. */
 static const char *const pages[] = {
-    "",      "/",       "/flamegraph", "/flamegraph2", "/flamegraphold", "/top",   "/graph",
-    "/peek", "/source", "/disasm",     "/tags",        "/compare",       "/trend", "/breakdown"};
+    "",      "/",        "/flamegraph", "/flamegraph2", "/flamegraphold",
+    "/top",  "/graph",   "/peek",       "/source",      "/disasm",
+    "/tags", "/compare", "/trend",      "/breakdown",   "/summary"};
 
 void response_deinit(struct response *response)
 {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
-import { cprof, goTo, open, save, serve, settled, shows } from "./support.js";
+import { cprof, goTo, open, save, serve, settled, shows, testdata } from "./support.js";
 
 test("the switch for -own charges the runtime to its caller", async (t) => {
   const stacks = "main.main;main.work;runtime.mallocgc 30\nmain.main;main.work 10\n";
@@ -114,4 +114,19 @@ test("Breakdown marks the instance that differs, and sums the smallest", async (
   await shows(page, "thead", /^Name \S*pod15.folded 160,000 .* \(4 others\) 120,000$/);
   await shows(page, "td.odd", /^(15|27),000$/);
   await shows(page, "tbody", /^serve 144,000 135,000 /);
+});
+
+test("Summary says what -summary does, and leads to the source", async (t) => {
+  const args = ["-source_path", testdata("go/wordcount"), testdata("go/cpu.pb.gz")];
+  const page = await open(t, `${await serve(t, ...args)}/ui/summary`);
+  const { about, functions } = JSON.parse(cprof("-summary", "-format=json", ...args));
+  await settled(page);
+  assert.deepEqual(await page.locator("#view p").allTextContents(), about);
+  for (const { name, value } of functions.slice(0, 3)) {
+    const row = page.locator("tr", { has: page.getByText(name, { exact: true }) });
+    assert.equal(await row.locator("td").first().textContent(), `${value / 1e6}ms`);
+  }
+  await shows(page, "tr.detail", /main.go:30 ?if entries\[i\].word == word/);
+  await page.click("a:text-is('main.go:30')");
+  await shows(page, ".code", /func slowCount\(/);
 });

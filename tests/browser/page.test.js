@@ -38,6 +38,7 @@ async function frameIs(page, row, share, pattern) {
 
 async function pixel(page, row, share) {
   const { position } = await at(page, row, share);
+  await page.evaluate(() => new Promise(requestAnimationFrame));
   const read = (canvas, { x, y }) => [...canvas.getContext("2d").getImageData(x, y, 1, 1).data];
   const [red, green, blue] = await page.locator("canvas").evaluate(read, position);
   return { red, green, blue };
@@ -298,10 +299,11 @@ test("on a phone, the tables show their names", async (t) => {
 test("a label of wide characters is cut to its frame", async (t) => {
   const page = await open(t, await serve(t, save("wide.folded", `${"世".repeat(60)} 1\nb 3\n`)));
   await settled(page);
-  const [label, room] = await page.evaluate(() => {
+  const [label, room] = await page.evaluate(async () => {
     const drawn = [];
     CanvasRenderingContext2D.prototype.fillText = (text) => drawn.push(text);
     document.getElementById("theme").click();
+    await new Promise(requestAnimationFrame);
     return [drawn.at(-1), document.querySelector("canvas").clientWidth / 4];
   });
   // Each is at least as wide as the font is tall.
