@@ -57,6 +57,25 @@ class Trend(Series):
         self.assertEqual(verdicts, {name: name.split("_")[0] for name in shapes})
         self.assertEqual(list(verdicts)[:3], ["grows_faster", "grows", "grows_late"])
 
+    def sampled_leak(self, count):
+        for n, cache in enumerate([40, 80, 35, 85, 45][:count]):
+            profile = Profile("inuse_objects/count", "inuse_space/bytes", period=MB // 2)
+            for name, size in ("leak", 2 + 3 * n), ("cache", cache), ("table", 20):
+                profile.add(f"main {name}", size * 1024, size * MB)
+            profile.save(f"{count}/{n}")
+        return str(count)
+
+    def test_a_sampled_leak_in_few_profiles(self):
+        for count, verdict in (3, "unsure"), (4, "grows"), (5, "grows"):
+            self.assertEqual(list(self.verdicts(self.sampled_leak(count)).items()),
+                             [("leak", verdict), ("cache", "varies"), ("table", "steady")])
+        self.assertIn("1 row may grow; more points would tell.", self.text("-trend", "3"))
+
+    def test_rows_that_grow_are_counted_beyond_those_shown(self):
+        for n in range(8):
+            snapshot(f"d/{n}", {f"f{row}": (n + row) * MB for row in range(40)})
+        self.assertIn(" 40 rows grow.", self.text("-trend", "d"))
+
     def test_order_and_rate(self):
         for name, second, size in ("a", 600, 41), ("b", 0, 1), ("c", 150, 11):
             snapshot(f"timed/{name}", {"f": size * MB}, second=second)

@@ -5,6 +5,8 @@
 #include "util/task.h"
 
 enum { LEAST_POINTS = 3 };
+/* Growth is worth a closer look if sampling would not explain it at this many times the risk. */
+#define SUSPECT_RISK 10
 /* Past this, it is more likely that the trend is curved than that the noise has a memory. */
 #define MOST_CORRELATION 0.8
 
@@ -95,6 +97,11 @@ void trend_read(struct trend *t, uint32_t row)
     }
 }
 
+bool trend_is_too_short(const struct trend *t)
+{
+    return t->series_count < LEAST_POINTS;
+}
+
 struct points {
     const double *x, *y;
     size_t count;
@@ -153,6 +160,7 @@ static double chance_of_order(struct points p, double direction)
 /* The variance that a point would have with no trend, by its cause. */
 struct blur {
     double sampling, rounding, scatter;
+    double whole_samples; /* a value is a whole number of samples, so an exact fit is partly luck */
 };
 
 /* A line or a step that has been fitted to the points. */
@@ -161,19 +169,35 @@ struct model {
     double chance_of_order;
 };
 
+static bool is_beyond_sampling(struct model fit, size_t count, struct blur blur, double risk)
+{
+    /* One goroutine more or less is no trend, however neatly it falls. */
+    return fit.explained > 4 * blur.rounding * (double)count &&
+           (blur.sampling <= 0 || erfc(sqrt(fit.explained / blur.sampling / 2)) / 2 <= risk);
+}
+
 /* As in a comparison, it must stand out both from sampling and from the points' own spread. */
 static bool is_beyond_noise(struct model fit, size_t count, struct blur blur, double risk)
 {
-    /* One goroutine more or less is no trend, however neatly it falls. */
-    if (fit.explained <= 4 * blur.rounding * (double)count ||
-        (blur.sampling > 0 && erfc(sqrt(fit.explained / blur.sampling / 2)) / 2 > risk))
+    if (!is_beyond_sampling(fit, count, blur, risk))
         return false;
-    double freedom = (double)count - 2, variance = fmax(fit.residual / freedom, blur.rounding);
+    const double freedom = (double)count - 2,
+                 variance = fmax(fit.residual / freedom, fmax(blur.rounding, blur.whole_samples));
+    double chance = student_tail(sqrt(fit.explained / variance), freedom);
     if (freedom < LEAST_FREEDOM && blur.sampling > 0) {
-        variance = fmax(variance, blur.sampling + blur.scatter);
-        freedom = LEAST_FREEDOM;
+        const double floored = fmax(variance, blur.sampling + blur.scatter);
+        chance = fmin(chance, student_tail(sqrt(fit.explained / floored), LEAST_FREEDOM));
     }
-    return fmin(student_tail(sqrt(fit.explained / variance), freedom), fit.chance_of_order) <= risk;
+    return fmin(chance, fit.chance_of_order) <= risk;
+}
+
+/* Too few points to prove a trend may still have doubled or halved without turning back. */
+static bool is_suspect(struct points p, struct model line, struct blur blur, double risk)
+{
+    const double first = fabs(p.y[0]), last = fabs(p.y[p.count - 1]);
+    return line.chance_of_order < 1 &&
+           fmax(first, last) >= 2 * fmin(first, last) &&
+           is_beyond_sampling(line, p.count, blur, risk * SUSPECT_RISK);
 }
 
 /* The best two levels with one step between them, each of at least `least` points. */
@@ -205,6 +229,8 @@ static enum trend_verdict verdict_of(struct points p, const struct fit *f, struc
     step.residual *= memory;
     if (is_beyond_noise(step, p.count, blur, risk / (double)p.count / 4))
         return f->slope > 0 ? TREND_ROSE : TREND_FELL;
+    if (is_suspect(p, line, blur, risk))
+        return TREND_UNSURE;
     const double variance = f->y_squares / (double)(p.count - 1);
     return variance > 4 * (blur.sampling + blur.rounding) && sqrt(variance) > fabs(f->mean_y) / 20
                ? TREND_VARIES
@@ -222,7 +248,7 @@ static struct blur blur_at_hand(const struct trend *t, double mean)
     const double factor =
         t->basis == BASIS_INCREASE ? (double)t->series_count / t->times[t->count - 1] : 1;
     return (struct blur){fabs(mean) * t->reader.grain * factor,
-                         pow(t->reader.scales[0].near * factor, 2) / 4, t->scatter * mean * mean};
+                         pow(t->reader.scales[0].near * factor, 2) / 4, t->scatter * mean * mean, pow(t->reader.grain * factor, 2) / 12};
 }
 
 static void measure_scatter(struct trend *t)
@@ -261,7 +287,7 @@ static struct trend_row judge_row(struct trend *t, uint32_t row)
         if (t->basis == BASIS_INCREASE)
             judged.rate += p.y[i] * (t->times[i + 1] - t->times[i]) / t->times[p.count];
     }
-    if (p.count >= LEAST_POINTS)
+    if (!trend_is_too_short(t))
         judged.verdict =
             verdict_of(p, &f, blur_at_hand(t, f.mean_y), grid_risk(t->reader.grid, row) / 2);
     return judged;

@@ -10,7 +10,7 @@ enum trend_verdict {
     TREND_FELL,
     TREND_VARIES, /* by more than sampling explains, but in no direction */
     TREND_STEADY,
-    TREND_UNSURE, /* there are too few points */
+    TREND_UNSURE, /* there are too few points for any verdict, or to be sure of this row */
 };
 
 /* What is judged. */
@@ -51,6 +51,9 @@ struct trend {
 /* The grid, which has at least one part, must outlive the trend. */
 void trend_init(struct trend *trend, const struct grid *grid);
 void trend_deinit(struct trend *trend);
+
+/* Whether there are too few points for any verdict. */
+bool trend_is_too_short(const struct trend *trend);
 
 /* Makes a row the one at hand. */
 void trend_read(struct trend *trend, uint32_t row);

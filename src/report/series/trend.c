@@ -31,7 +31,7 @@ struct trend_report {
     struct grid grid;
     struct trend trend;
     struct pace pace;
-    size_t omitted;
+    size_t omitted, growing, suspects;
     struct out sparkline;
 };
 
@@ -69,26 +69,43 @@ static bool fill_grid(struct trend_report *t, struct error *err)
                                        : series_add_runs(&t->grid, t->report, &data->subject, err);
 }
 
-static int compare_rows(const void *left, const void *right, void *nodes)
+enum rank { RANK_GROWS, RANK_SUSPECT, RANK_ROSE, RANK_OTHER };
+
+static enum rank rank_of(const struct trend *trend, const struct trend_row *row)
 {
-    const struct trend_row *a = left, *b = right;
-    int order = COMPARE(MIN(a->verdict, TREND_SHRINKS), MIN(b->verdict, TREND_SHRINKS));
-    if (!order)
-        order = a->verdict < TREND_SHRINKS ? COMPARE(b->rise, a->rise) : COMPARE(b->peak, a->peak);
-    return order ? order : nodes_compare(nodes, a->row, b->row);
+    if (row->verdict == TREND_UNSURE)
+        return row->rise > 0 && !trend_is_too_short(trend) ? RANK_SUSPECT : RANK_OTHER;
+    return row->verdict == TREND_GROWS  ? RANK_GROWS
+           : row->verdict == TREND_ROSE ? RANK_ROSE
+                                        : RANK_OTHER;
 }
 
-/* A leak is small at first, so a row that grows stays however small it is. */
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    struct trend_report *t = context;
+    const struct trend_row *a = left, *b = right;
+    const enum rank rank = rank_of(&t->trend, a);
+    int order = COMPARE(rank, rank_of(&t->trend, b));
+    if (!order)
+        order = rank < RANK_OTHER ? COMPARE(b->rise, a->rise) : COMPARE(b->peak, a->peak);
+    return order ? order : nodes_compare(&t->grid.set.nodes, a->row, b->row);
+}
+
+/* A leak is small at first, so a row that grows, or may, stays however small it is. */
 static void choose_rows(struct trend_report *t)
 {
     struct trend *trend = &t->trend;
     const double least = series_row_fraction(t->report->options) * trend->total.peak;
     const size_t count = trend->rows.len, limit = series_row_limit(t->report->options);
     trend->rows.len = 0;
-    for (size_t i = 0; i < count; i++)
-        if (trend->rows.items[i].verdict == TREND_GROWS || trend->rows.items[i].peak >= least)
+    for (size_t i = 0; i < count; i++) {
+        const enum rank rank = rank_of(trend, &trend->rows.items[i]);
+        t->growing += rank == RANK_GROWS;
+        t->suspects += rank == RANK_SUSPECT;
+        if (rank <= RANK_SUSPECT || trend->rows.items[i].peak >= least)
             trend->rows.items[trend->rows.len++] = trend->rows.items[i];
-    vec_sort(&trend->rows, compare_rows, &t->grid.set.nodes);
+    }
+    vec_sort(&trend->rows, compare_rows, t);
     trend->rows.len = limit ? MIN(trend->rows.len, limit) : trend->rows.len;
     t->omitted = count - trend->rows.len;
 }
@@ -257,14 +274,14 @@ static void describe_points(const struct trend_report *t, struct out *out)
 
 static void describe(const struct trend_report *t, struct out *out)
 {
-    size_t growing = 0;
-    vec_for_each (row, &t->trend.rows)
-        growing += row->verdict == TREND_GROWS;
     describe_points(t, out);
-    if (t->trend.total.verdict == TREND_UNSURE)
+    if (trend_is_too_short(&t->trend))
         out_puts(out, ". That is too few to tell a trend.");
-    else if (growing)
-        out_printf(out, ". %zu %s.", growing, growing == 1 ? "row grows" : "rows grow");
+    else if (t->growing)
+        out_printf(out, ". %zu %s.", t->growing, t->growing == 1 ? "row grows" : "rows grow");
+    else if (t->suspects)
+        out_printf(out, ". %zu %s may grow; more points would tell.", t->suspects,
+                   t->suspects == 1 ? "row" : "rows");
     else
         out_puts(out, ". No row grows beyond noise.");
 }
