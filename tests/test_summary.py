@@ -102,6 +102,12 @@ class Summary(Case):
         self.assertEqual((report["total"], report["runtime"][1]["old_percent"]), (2000 * TICK, 50))
         self.assertIn("per run: 10s to 20s, +100.0%, which is beyond noise", self.text("-summary", *bases, "p"))
 
+    def test_a_rename_only_moved(self):
+        old, new = (simple(name, {f"main {name}": 400, "main rest": 600}, "cycles/count") for name in ("hash", "digest"))
+        rows = self.summary("-base", old, new)["change"]["rows"]
+        self.assertEqual({row["name"]: row["verdict"] for row in rows}, {"hash": "shrank", "digest": "moved"})
+        self.assertIn("digest  from 0 to 400; 400 moved from hash\n", self.text("-summary", "-base", old, new))
+
     def test_goroutines(self):
         send = ("runtime.gopark", "/opt/go/src/runtime/proc.go:4"), ("main.notify", "/src/main.go:9")
         Path("dump").write_text("".join(goroutine(number, *each, *send) for number, each in enumerate([

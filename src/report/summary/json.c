@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "report/compare/compare.h"
 #include "report/summary/summary.h"
 
 static void write_value(const struct summary *s, struct json *json, int64_t value)
@@ -120,7 +121,10 @@ static void write_changes(const struct summary *s, struct json *json)
     vec_for_each (row, &s->changes) {
         json_open(json, NULL, '{');
         json_string(json, "name", compared_label(c, *row));
-        write_change(json, compared_change(c, *row, MEASURE_FLAT));
+        const struct change *change = compared_change(c, *row, MEASURE_FLAT);
+        const struct move *move = &compared_cause(c, *row, MEASURE_FLAT)->move;
+        write_change(json, change);
+        json_string(json, "verdict", str_of(change_verdict(change, move)));
         json_close(json, '}');
     }
     json_close(json, ']');

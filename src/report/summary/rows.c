@@ -4,6 +4,7 @@
 
 #include "encode/markdown.h"
 #include "profile/names.h"
+#include "report/compare/compare.h"
 #include "util/path.h"
 
 enum { FEW_OTHERS = 3 };
@@ -52,6 +53,13 @@ static void add_changes(struct outline *outline)
         out_printf(&outline->note, "from %s to %s",
                    format_amount(&notation, change_exact_value(change, OLD)).text,
                    format_amount(&notation, change_exact_value(change, NEW)).text);
+        const struct move *move = &compared_cause(&s->comparison, *row, MEASURE_FLAT)->move;
+        if (move->amount > 0) {
+            out_printf(&outline->note, "; %s moved from ",
+                       format_amount(&notation, amount_real(move->amount)).text);
+            out_str(&outline->note,
+                    name_shortened(move_source(&s->comparison, move), &outline->scratch));
+        }
         add_row(outline, (struct row){CHANGES, .has_value = true, change_exact_growth(change),
                                       change_percent(change, change_growth(change)),
                                       shown_name(outline, compared_label(&s->comparison, *row))});
