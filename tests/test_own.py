@@ -12,7 +12,7 @@ GOROOT = "/opt/go1.25/src"
 FRAMES = {
     "go": (["main.main @ /src/shop/main.go", "shop/cart.Add @ /src/shop/cart/cart.go",
             "example.com/shop/internal/log.Print @ example.com/shop/internal/log/log.go",
-            "example.com/shop.sum @ /src/shop/sum_amd64.s",
+            "example.com/shop.sum @ /src/shop/sum_amd64.s", "shop/cart.Add",
             f"sort.BenchmarkInts @ {GOROOT}/sort/sort_test.go"],
            [f"runtime.mallocgc @ {GOROOT}/runtime/malloc.go", "net/http.Serve @ net/http/server.go",
             f"main.run.Values[...].func1 @ {GOROOT}/slices/iter.go", "memeqbody @ bytealg/eq.s",

@@ -117,6 +117,20 @@ static enum owner judge_function(const struct judge *j, const struct function *f
                                                                        : OWNER_PROGRAM;
 }
 
+/* An execution trace names the function of a goroutine whose stack it lacks, but gives no file. */
+static void adopt_namesakes(struct ownership *ownership, const struct judge *j)
+{
+    const struct profile *p = j->profile;
+    AUTO_FREE bool *is_own_name = mem_zeroed(pool_size(&p->strings), sizeof *is_own_name);
+    for (size_t i = 0; i < p->functions.len; i++)
+        if (ownership->functions[i] == OWNER_PROGRAM &&
+            facts_of(j, &p->functions.items[i]).language == LANGUAGE_GO)
+            is_own_name[p->functions.items[i].name] = true;
+    for (size_t i = 0; i < p->functions.len; i++)
+        if (!p->functions.items[i].file && is_own_name[p->functions.items[i].name])
+            ownership->functions[i] = OWNER_PROGRAM;
+}
+
 static void judge_by_evidence(struct ownership *ownership, const struct profile *p)
 {
     AUTO_FREE struct file_facts *files = mem_zeroed(pool_size(&p->strings), sizeof *files);
@@ -124,6 +138,7 @@ static void judge_by_evidence(struct ownership *ownership, const struct profile 
     survey(&judge);
     for (size_t i = 0; i < p->functions.len; i++)
         ownership->functions[i] = (uint8_t)judge_function(&judge, &p->functions.items[i]);
+    adopt_namesakes(ownership, &judge);
     for (size_t i = 0; i < p->mappings.len; i++)
         ownership->mappings[i] = !binary_is_foreign(profile_string(p, p->mappings.items[i].file));
     ownership->unmapped = true;
