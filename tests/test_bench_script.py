@@ -129,6 +129,14 @@ class Bench(BenchCase):
         done = self.bench("-base=../old", '-record=touch {} "$TMPDIR/litter"; kill -INT 0', status=-signal.SIGINT)
         self.assertEqual(done.stdout, "")
 
+    def test_a_folder_without_benchmarks(self):
+        for side in "old", "new":
+            package(side, side, benchmarks="PASS\n")
+        self.assertIn("no benchmark in this folder; ./... has all", self.bench("-base=../old", status=2).stderr)
+
+    def test_the_report_outlives_an_output_that_cannot_be_written(self):
+        self.assertIn("pass flat>10%", self.bench("-base=../old", RECORD, "-output=no/report", status=2).stderr)
+
     def test_mistakes_are_errors(self):
         Path("broken").mkdir()
         for args, saying in [([], "no merge base"), (["-base=nowhere"], "neither a commit nor a folder"),

@@ -195,8 +195,7 @@ static bool is_beyond_noise(struct model fit, size_t count, struct blur blur, do
 static bool is_suspect(struct points p, struct model line, struct blur blur, double risk)
 {
     const double first = fabs(p.y[0]), last = fabs(p.y[p.count - 1]);
-    return line.chance_of_order < 1 &&
-           fmax(first, last) >= 2 * fmin(first, last) &&
+    return line.chance_of_order < 1 && fmax(first, last) >= 2 * fmin(first, last) &&
            is_beyond_sampling(line, p.count, blur, risk * SUSPECT_RISK);
 }
 
@@ -248,7 +247,8 @@ static struct blur blur_at_hand(const struct trend *t, double mean)
     const double factor =
         t->basis == BASIS_INCREASE ? (double)t->series_count / t->times[t->count - 1] : 1;
     return (struct blur){fabs(mean) * t->reader.grain * factor,
-                         pow(t->reader.scales[0].near * factor, 2) / 4, t->scatter * mean * mean, pow(t->reader.grain * factor, 2) / 12};
+                         pow(t->reader.scales[0].near * factor, 2) / 4, t->scatter * mean * mean,
+                         pow(t->reader.grain * factor, 2) / 12};
 }
 
 static void measure_scatter(struct trend *t)

@@ -194,7 +194,8 @@ static bool find_changes(struct summary *s, struct error *err)
     s->own_query.granularity = BY_FUNCTIONS;
     if (!digest_init(&s->old, side_sum((struct side *)&s->report.data->base), &o->query, err) ||
         !compare_dataset(c, &s->report, &s->own_query, err) ||
-        !comparison_find_moves(c, (enum interest[MEASURES]){[MEASURE_FLAT] = INTEREST_LARGE}, err) ||
+        !comparison_find_moves(c, (enum interest[MEASURES]){[MEASURE_FLAT] = INTEREST_LARGE},
+                               err) ||
         !report_notation(&c->set.view, o, &s->change_notation, err))
         return false;
     for (uint32_t row = 0; row < c->rows.len; row++) {
