@@ -22,7 +22,7 @@ AS_IF([test "$enable_static" = yes], [
   AC_DEFINE([STATIC_BUILD], [1], [Whether the program is linked statically.])
   LDFLAGS="$LDFLAGS -static"
   PKG_CONFIG="$PKG_CONFIG --static"
-])
+], [FEATURES=dlopen])
 
 dnl Homebrew keeps readline and ncurses apart, because macOS has older libraries of those names.
 AC_ARG_VAR([HOMEBREW_PREFIX], [where Homebrew is, on macOS])
@@ -54,7 +54,7 @@ WARN_CFLAGS=
 saved_CFLAGS=$CFLAGS
 for flag in -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wstrict-prototypes \
     -Wmissing-prototypes -Wimplicit-fallthrough -Wconversion -Wno-sign-conversion \
-    -Wno-format-nonliteral -Wno-missing-field-initializers; do
+    -Wno-format-nonliteral -Wno-missing-field-initializers -Wno-enum-float-conversion; do
   CFLAGS="$saved_CFLAGS -Werror $WARN_CFLAGS $flag"
   AC_COMPILE_IFELSE([AC_LANG_SOURCE([extern int x;])], [WARN_CFLAGS="$WARN_CFLAGS $flag"])
 done

@@ -21,6 +21,11 @@ def needs(*features):
     return unittest.skipIf(missing, f"built without {' '.join(missing)}")
 
 
+def unless_emulated(reason):
+    """Skips a test if cprof runs under qemu-user, as .ci/cross/arm64 has it."""
+    return unittest.skipIf("CPROF_EMULATED" in os.environ, reason)
+
+
 def varint(number):
     number &= (1 << 64) - 1
     groups = [(number >> shift) & 0x7F for shift in range(0, max(number.bit_length(), 1), 7)]

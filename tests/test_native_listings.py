@@ -113,6 +113,7 @@ class WithBinary(native.Case):
                          [("7" if at == self.stir else "", at) for at in expected])
 
     @needs_tools("clang", "llvm-objdump")
+    @support.unless_emulated("objdump is not for the machine that cprof sees")
     def test_arm64_module(self):
         tool("clang", "--target=aarch64-linux-gnu", "-O1", "-c", native.SOURCES / "library.c", "-o", "arm.ko")
         Recording("arm.ko", 0x7000, 0x8000, bias=0x7000).hit(4).save("p")

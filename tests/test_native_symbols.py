@@ -293,6 +293,7 @@ class Finding(native.Case):
                          addr2line(self.binary, functions(self.binary)["spin"][:1]))
 
     @unittest.skipUnless(ctypes.util.find_library("debuginfod"), "needs libdebuginfod1")
+    @support.needs("dlopen")
     def test_debuginfod(self):
         in_spin(self.binary, path="/gone/server", recorded_id=self.id)
         split_debug(self.binary, f"served/buildid/{self.id}/debuginfo")

@@ -192,6 +192,8 @@ class Script(support.Case):
         self.assertEqual(done.returncode, 2)
         self.assertIn(b"Ctrl-D", done.stdout[-80:])
 
+    @support.unless_emulated("the emulator's own memory grows")
+    @unittest.skipUnless(Path("/proc/self").exists(), "needs /proc")
     def test_memory_stays_flat(self):
         if b"__asan_init" in Path(support.CPROF).read_bytes():
             self.skipTest("AddressSanitizer holds on to freed memory, and finds leaks itself")

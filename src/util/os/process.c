@@ -16,16 +16,21 @@ extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has n
 
 enum { FIRST_PAUSE_NANOS = 20000, LONGEST_PAUSE_NANOS = 50000000 };
 
-bool process_exists(const char *name)
+static bool is_on_path(const char *name, int access_mode)
 {
     if (strchr(name, '/'))
-        return access(name, X_OK) == 0;
+        return access(name, access_mode) == 0;
     for (struct str rest = str_of(getenv("PATH")), folder; str_next_field(&rest, ':', &folder);) {
         AUTO_FREE char *path = path_join(folder.len ? folder : STR("."), str_of(name));
-        if (access(path, X_OK) == 0)
+        if (access(path, access_mode) == 0)
             return true;
     }
     return false;
+}
+
+bool process_exists(const char *name)
+{
+    return is_on_path(name, X_OK);
 }
 
 const char *process_browsers(void)
@@ -64,8 +69,11 @@ bool process_start(const struct command *command, pid_t *pid, struct error *err)
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
     const char *name = command->argv[0];
+    /* POSIX lets posix_spawnp() succeed for a missing program, as it does under an emulator. */
     const int code =
-        posix_spawnp(pid, name, &actions, &attributes, (char *const *)command->argv, environ);
+        getenv("PATH") && !is_on_path(name, F_OK)
+            ? ENOENT
+            : posix_spawnp(pid, name, &actions, &attributes, (char *const *)command->argv, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (code == ENOENT && command->package)
