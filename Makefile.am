@@ -517,6 +517,7 @@ PYTHON_TESTS = \
 	tests/test_json_inputs.py \
 	tests/test_large_values.py \
 	tests/test_loading.py \
+	tests/test_measured_times.py \
 	tests/test_native_listings.py \
 	tests/test_native_names.py \
 	tests/test_native_symbols.py \

@@ -92,12 +92,12 @@ struct comparison {
     struct row_set set; /* the rows' labels, and the unit of all values */
     struct compared_side sides[SIDES];
     struct work work;
-    bool follows_clock;            /* as in struct sampling */
-    struct change total;           /* of the samples that the filters leave */
-    VEC(struct compared_row) rows; /* some are present on neither side */
-    struct compared_row *shares;   /* the same as if every run had the old total; or NULL */
-    VEC(struct cause) causes;      /* MEASURES for each row that has any, after as many zeros */
-    double sizes[MEASURES];        /* the sum of change_size() over the rows */
+    bool follows_clock, is_measured; /* as in struct sampling */
+    struct change total;             /* of the samples that the filters leave */
+    VEC(struct compared_row) rows;   /* some are present on neither side */
+    struct compared_row *shares;     /* the same as if every run had the old total; or NULL */
+    VEC(struct cause) causes;        /* MEASURES for each row that has any, after as many zeros */
+    double sizes[MEASURES];          /* the sum of change_size() over the rows */
 };
 
 #define AUTO_COMPARISON CLEANUP(comparison_deinit)
@@ -149,6 +149,13 @@ int comparison_order(const struct comparison *comparison, uint32_t a, uint32_t b
 static inline size_t compared_run_count(const struct comparison *comparison)
 {
     return comparison->sides[OLD].runs.len + comparison->sides[NEW].runs.len;
+}
+
+/* Measured times have no sampling error to stand in for a spread that is barely known. */
+static inline bool comparison_lacks_spread(const struct comparison *comparison)
+{
+    return comparison->is_measured &&
+           (double)compared_run_count(comparison) < SIDES + LEAST_FREEDOM;
 }
 
 /* Row i is node i. Labels are made on demand, which is why this is not const. */

@@ -76,6 +76,8 @@ static bool trips(const struct check *check, const struct contrast *contrast)
 /* For a row that trips: whether something other than the code could explain that. */
 static enum doubt doubt_of(const struct check *check, uint32_t row, struct contrast contrast)
 {
+    if (comparison_lacks_spread(check->comparison))
+        return DOUBT_SPREAD;
     if (check->slowdown > 1) {
         struct contrast slowed = contrast;
         contrast_scale_old(&slowed, check->slowdown);

@@ -15,6 +15,7 @@ enum doubt {
     DOUBT_NONE,
     DOUBT_CALLER,  /* a new path grew, and its caller is too noisy to say whether that was a move */
     DOUBT_MACHINE, /* one run a side, and everything slowed alike */
+    DOUBT_SPREAD,  /* measured times, of too few runs to show how much they vary */
     DOUBT_WORK,    /* the runs lasted a fixed time, so their totals say nothing */
 };
 

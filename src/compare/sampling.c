@@ -7,10 +7,17 @@
 /* A divisor that so many different values share is no accident, whatever its size. */
 enum { CONVINCING_VALUES = 16 };
 #define CONVINCING_ODDS 1000.0
+/* A step between times of no more than this is the resolution of a clock, not a sampler's tick. */
+#define CLOCK_STEP_NANOS 1000.0
 
 static struct str unit_of(const struct profile *p, uint32_t column)
 {
     return column < p->columns.len ? profile_string(p, p->columns.items[column].unit) : STR("?");
+}
+
+static struct str type_of(const struct profile *p, uint32_t column)
+{
+    return column < p->columns.len ? profile_string(p, p->columns.items[column].type) : STR("?");
 }
 
 static bool is_in(struct str unit, enum dimension dimension)
@@ -30,7 +37,9 @@ static bool counts_samples(const struct profile *p, uint32_t column)
     const struct str unit = unit_of(p, column);
     if (!is_count(unit))
         return false;
-    const struct str type = profile_string(p, p->columns.items[column].type);
+    const struct str type = type_of(p, column);
+    if (str_is(type, "contentions"))
+        return false;
     return str_find(type, STR("sample")) || str_find(unit, STR("sample")) || str_is(type, "cpu") ||
            str_is(type, "wall") ||
            (column == 0 && is_in(profile_string(p, p->period_type.unit), DIMENSION_TIME));
@@ -63,11 +72,29 @@ static double events_sharing_count(const struct profile *p, uint32_t column)
     return events;
 }
 
+/* JFR has waits beside its samples, and keeps every one that lasts long enough. */
+static bool is_wait_among_samples(const struct profile *p, uint32_t column)
+{
+    return (str_is(type_of(p, column), "contentions") || str_is(type_of(p, column), "delay")) &&
+           is_in(profile_string(p, p->period_type.unit), DIMENSION_TIME);
+}
+
+/* A Go trace has a period for its `cpu`, and none for its waits. */
+static bool has_period(const struct profile *p, uint32_t column)
+{
+    for (uint32_t other = 0; other < p->columns.len; other++)
+        if (p->columns.items[other].type == p->period_type.type)
+            return other == column && p->period > 0;
+    return p->period > 0;
+}
+
 static struct sampling model_of(const struct profile *p, uint32_t column)
 {
     const struct str unit = unit_of(p, column),
                      period_unit = profile_string(p, p->period_type.unit);
     const double period = (double)p->period;
+    if (is_wait_among_samples(p, column))
+        return (struct sampling){METHOD_EXACT};
     if (counts_samples(p, column))
         return (struct sampling){METHOD_PERIODIC, .period = 1};
     if (is_in(period_unit, DIMENSION_MEMORY) && !counts_samples(p, column - 1))
@@ -79,8 +106,11 @@ static struct sampling model_of(const struct profile *p, uint32_t column)
         if (counts_samples(p, (column + width - back) % width))
             return (struct sampling){METHOD_COUNTED, events_sharing_count(p, column),
                                      .counts = (column + width - back) % width};
-    if (is_in(unit, DIMENSION_TIME) && is_in(period_unit, DIMENSION_TIME) && period > 0)
-        return (struct sampling){METHOD_PERIODIC, .period = period * unit_ratio(period_unit, unit)};
+    if (is_in(unit, DIMENSION_TIME) && is_in(period_unit, DIMENSION_TIME))
+        return has_period(p, column)
+                   ? (struct sampling){METHOD_PERIODIC,
+                                       .period = period * unit_ratio(period_unit, unit)}
+                   : (struct sampling){METHOD_EXACT};
     if (period > 1 && is_count(unit_of(p, 0)) && is_count(period_unit))
         return (struct sampling){METHOD_THINNED, period, .counts = 0};
     if (period > 1 && str_equal(unit, period_unit))
@@ -129,7 +159,7 @@ static struct lattice lattice_of(const struct profile *p, uint32_t column)
 static struct sampling corrected(struct sampling model, const struct profile *p, uint32_t column)
 {
     const bool is_time = is_in(unit_of(p, column), DIMENSION_TIME);
-    if (p->period <= 1 && str_is(profile_string(p, p->columns.items[0].type), "contentions")) {
+    if (p->period <= 1 && str_is(type_of(p, 0), "contentions")) {
         const struct lattice counts = lattice_of(p, 0);
         const double rate = (double)counts.step / (double)p->columns.items[0].denominator;
         if (rate > 1 && pow(rate, (double)counts.distinct - 1) >= CONVINCING_ODDS)
@@ -138,8 +168,10 @@ static struct sampling corrected(struct sampling model, const struct profile *p,
         const struct lattice times = lattice_of(p, column);
         const double step = (double)times.step / (double)p->columns.items[column].denominator;
         const bool is_tick = times.step > 1 && times.step == times.least;
-        if (is_tick && (model.method == METHOD_EXACT ? times.distinct == CONVINCING_VALUES
-                                                     : step < model.period))
+        const bool shows_period =
+            times.distinct == CONVINCING_VALUES && !str_is(type_of(p, column), "time") &&
+            step * unit_ratio(unit_of(p, column), STR("ns")) > CLOCK_STEP_NANOS;
+        if (is_tick && (model.method == METHOD_EXACT ? shows_period : step < model.period))
             return (struct sampling){METHOD_PERIODIC, .period = step};
     }
     return model;
@@ -182,6 +214,9 @@ void sampling_init(struct sampling *s, const struct view *view, const struct pro
     s->follows_clock = (s->method == METHOD_PERIODIC || s->method == METHOD_COUNTED) &&
                        !is_in(unit_of(source, view->column), DIMENSION_MEMORY) &&
                        !is_in(profile_string(source, source->period_type.unit), DIMENSION_MEMORY);
+    s->is_measured = (s->method == METHOD_EXACT || s->method == METHOD_THINNED) &&
+                     (is_in(unit_of(source, view->column), DIMENSION_TIME) ||
+                      is_wait_among_samples(source, view->column));
     s->byte_size = unit_ratio(unit_of(source, s->bytes), STR("bytes"));
     s->is_uniform = s->method == METHOD_EXACT || (s->method != METHOD_HEAP && !view->has_negatives);
     /* Only the ratio of two sides' grains is used, and on the heap the periods alone decide it. */

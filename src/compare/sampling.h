@@ -18,6 +18,7 @@ struct sampling {
     double byte_size;       /* of the unit of `bytes` */
     double grain;           /* what one sample typically adds to a stored value; 0 if exact */
     bool follows_clock;     /* the samples are ticks, so a slower machine gives more */
+    bool is_measured;       /* the values were timed, and vary between runs by an unknown amount */
     bool is_uniform;        /* every sample adds just that, and none is negative */
 };
 

@@ -76,6 +76,7 @@ static void add_part(struct side_reader *r, const struct matched_run *matched,
     run->has_samples_left |= has_values(&view->profile, view->column);
     run->is_filtered |= view->profile.samples.len != source->samples.len;
     r->comparison->follows_clock |= matched->sampling.follows_clock;
+    r->comparison->is_measured |= matched->sampling.is_measured;
     for (size_t i = 0; r->comparison->params.normalize && i < source->samples.len; i++) {
         const int64_t *values = sample_values(source, i);
         weight_add(&run->unfiltered,

@@ -1,11 +1,7 @@
 #include "input/trace/goroutine.h"
 
-enum {
-    /* A trace does not say how often the CPU was sampled. pprof.StartCPUProfile() has one rate. */
-    NANOS_PER_CPU_SAMPLE = 10000000,
-    /* Regions that are nested deeper add no labels. */
-    MAX_REGION_DEPTH = 32,
-};
+/* Regions that are nested deeper add no labels. */
+enum { MAX_REGION_DEPTH = 32 };
 
 static struct activity activity_of(const struct goroutine *g, const struct ledger *ledger)
 {

@@ -3,6 +3,9 @@
 
 #include "input/trace/ledger.h"
 
+/* A trace does not say how often the CPU was sampled. pprof.StartCPUProfile() has one rate. */
+enum { NANOS_PER_CPU_SAMPLE = 10000000 };
+
 /* What all shards read and none changes. */
 struct replay_context {
     const struct tables *tables;

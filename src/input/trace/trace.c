@@ -122,6 +122,8 @@ static void make_profile(struct trace *t, struct builder *b)
                                                      "syscall", "sched", "cpu"};
     for (int column = 0; column < (t->steps.has_cpu_samples ? TRACE_COLUMNS : CPU); column++)
         builder_column(b, str_of(names[column]), STR("nanoseconds"));
+    builder_period(b, STR("cpu"), STR("nanoseconds"),
+                   t->steps.has_cpu_samples ? NANOS_PER_CPU_SAMPLE : 0);
     b->profile.default_column = b->profile.columns.items[WALL].type;
     vec_push(&b->profile.mappings,
              (struct mapping){

@@ -24,8 +24,10 @@ static void write_side(struct json *json, const char *key, const struct comparis
 static void write_outcome(struct json *json, const struct findings *f,
                           const struct outcome *outcome)
 {
-    static const char *const doubts[] = {
-        [DOUBT_CALLER] = "caller", [DOUBT_MACHINE] = "machine", [DOUBT_WORK] = "work"};
+    static const char *const doubts[] = {[DOUBT_CALLER] = "caller",
+                                         [DOUBT_MACHINE] = "machine",
+                                         [DOUBT_SPREAD] = "spread",
+                                         [DOUBT_WORK] = "work"};
     const struct comparison *c = &f->comparison;
     json_open(json, NULL, '{');
     json_string(json, "rule", outcome->rule.text);

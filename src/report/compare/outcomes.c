@@ -73,6 +73,9 @@ static void describe_doubt(const struct findings *f, enum doubt doubt, struct ou
                    "everything slowed alike (%s), as a busy machine would make it; "
                    "record several runs a side\n",
                    format_change(100 * (f->gate.slowdown - 1)).text);
+    else if (doubt == DOUBT_SPREAD)
+        out_puts(out, "measured times vary even if the code is the same; record at least three "
+                      "runs a side\n");
     else if (doubt == DOUBT_CALLER)
         out_puts(out, "the growth is on a new path, and its caller is too noisy to show whether "
                       "the cost only moved; record more runs\n");

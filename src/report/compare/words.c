@@ -60,7 +60,10 @@ static bool is_sampled(const struct comparison *c)
 
 const char *noise_source(const struct comparison *c)
 {
-    return compared_run_count(c) > SIDES ? "runs" : is_sampled(c) ? "sampling" : "exact";
+    return comparison_lacks_spread(c)      ? "unknown"
+           : compared_run_count(c) > SIDES ? "runs"
+           : is_sampled(c)                 ? "sampling"
+                                           : "exact";
 }
 
 bool durations_differ(const struct findings *f)
@@ -109,7 +112,9 @@ void describe_sides(const struct findings *f, const char *bullet, escaper *escap
                                                : "it varies between runs",
                    c->work.ratio);
     out_printf(out, "%sNoise: %s\n", bullet,
-               compared_run_count(c) > SIDES ? "the spread between runs"
+               comparison_lacks_spread(c)
+                   ? "unknown; measured times vary, and it takes three runs a side to show how much"
+               : compared_run_count(c) > SIDES ? "the spread between runs"
                : is_sampled(c) ? "sampling error only; several runs would show the machine's too"
                                : "none, as the profiles show no sign of sampling");
     if (durations_differ(f))
