@@ -224,32 +224,32 @@ static struct str native_scope(struct str name)
     return str_find(name, STR("::")) ? name_package(name, STR("")) : STR("");
 }
 
+/* The compiler writes the functions of types, such as type:.eq.main.Item. */
+static bool is_go_standard(struct str name)
+{
+    const struct str root = up_to(name, "./");
+    if (str_starts_with(name, STR("type:")) || str_starts_with(name, STR("type..")))
+        return true;
+    /* The first test spares most names the second, which rules out io.example.App.run. */
+    return root.len < name.len && !str_is(root, "main") && list_has(go_standard, root) &&
+           str_equal(up_to(name_package(name, STR("")), "/"), root);
+}
+
 bool name_is_standard(struct str name, struct str file, enum language language)
 {
-    switch (language) {
-    case LANGUAGE_SCRIPT:
+    if (language == LANGUAGE_SCRIPT)
         return false;
-    case LANGUAGE_JVM:
+    if (language == LANGUAGE_JVM)
         return jvm_package_in(jvm_standard, name);
-    case LANGUAGE_NATIVE:
-        /* Go's assembly routines have names such as memeqbody and runtime.memmove. */
-        if (str_ends_with(file, STR(".s")) && !memchr(name.ptr, '.', name.len))
-            return true;
-        break;
-    case LANGUAGE_GO:
-    case LANGUAGE_UNKNOWN:
-        break;
-    }
-    const struct str scope = native_scope(name);
-    if (scope.len)
-        return list_has(native_standard, scope) || is_reserved(name);
-    if (str_starts_with(name, STR("type:")) || str_starts_with(name, STR("type..")) ||
-        str_starts_with(name, STR("System.")) || str_starts_with(name, STR("Microsoft.")))
+    if (language == LANGUAGE_GO)
+        return is_go_standard(name);
+    /* Go's assembly routines have names such as memeqbody and runtime.memmove. */
+    if (str_ends_with(file, STR(".s")))
+        return !memchr(name.ptr, '.', name.len) || is_go_standard(name);
+    if (list_has(native_standard, native_scope(name)) || is_reserved(name))
         return true;
-    if (memchr(name.ptr, '.', name.len) &&
-        list_has(go_standard, up_to(name_package(name, STR("")), "/")))
-        return language != LANGUAGE_NATIVE || str_ends_with(file, STR(".s"));
-    return language != LANGUAGE_GO && is_reserved(name);
+    return str_starts_with(name, STR("System.")) || str_starts_with(name, STR("Microsoft.")) ||
+           (language == LANGUAGE_UNKNOWN && is_go_standard(name));
 }
 
 bool name_is_well_known(struct str name, enum language language)
