@@ -72,7 +72,7 @@ static void write_defaults(struct json *json, const struct options *options)
         if (!option->url)
             continue;
         if (option->type == OPTION_LIST) {
-            json_strings(json, option->url, (const void *)((const char *)options + option->offset));
+            json_strings(json, option->url, option_entries(options, option));
             continue;
         }
         out_clear(&text);

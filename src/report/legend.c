@@ -106,7 +106,7 @@ void legend_filters(const struct options *options, struct out *out)
         const struct option *option = option_find(str_of(names[i]));
         /* These entries are not the alternatives of a pattern, so '|' would misdescribe them. */
         if (option->means == MEANS_ROW || strcmp(names[i], "tagfocus") == 0) {
-            const string_list *entries = (const void *)((const char *)options + option->offset);
+            const string_list *entries = option_entries(options, option);
             vec_for_each (entry, entries)
                 write_filter(out, names[i], *entry, &first);
             continue;

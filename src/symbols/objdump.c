@@ -57,7 +57,7 @@ static void add_tool_folders(string_list *folders, struct str list)
 }
 
 /* GNU's objdump usually knows only the machine that it runs on, and LLVM's knows them all. */
-static char *choose_program(uint16_t machine, const char *tools)
+static char *choose_program(enum elf_machine machine, const char *tools)
 {
     struct utsname host;
     const bool native = uname(&host) == 0 && strcmp(host.machine, machine_name(machine)) == 0;

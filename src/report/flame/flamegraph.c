@@ -49,24 +49,10 @@ static void write_pixels(struct out *out, const char *attribute, double pixels)
     out_write(out, rest, sizeof rest);
 }
 
-/* `change` runs from -1, for what vanished, to 1, for what is new. */
-static uint32_t change_color(double change)
-{
-    const uint32_t far = change > 0 ? GREW_COLOR : SHRANK_COLOR;
-    const double strength = pow(fabs(change), 0.75);
-    uint32_t color = 0;
-    for (unsigned shift = 0; shift < 24; shift += 8) {
-        const double from = SAME_COLOR >> shift & 0xff, to = far >> shift & 0xff;
-        color |= (uint32_t)lround(from + (to - from) * strength) << shift;
-    }
-    return color;
-}
-
 static uint32_t frame_color(const struct picture *p, const struct branch *branch)
 {
     if (p->diff != DIFF_NONE)
-        return change_color((double)branch->cost.cum.sum /
-                            (double)MAX(MAX(branch_gain(branch), branch->cum_loss), 1));
+        return diff_color(branch_change(branch));
     return branch == &p->tree->all        ? SAME_COLOR
            : branch->node == PRUNED_NODES ? PRUNED_COLOR
                                           : node_color(p->nodes, branch->node);
@@ -184,7 +170,7 @@ static void write_diff_legend(const struct picture *p)
             SHRANK_COLOR, STRIPE_COLOR);
     for (int step = -STEPS; step <= STEPS; step++)
         out_printf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"10\" fill=\"#%06x\"%s/>\n",
-                   LEFT + (step + STEPS) * SWATCH, TOP, SWATCH, change_color((double)step / STEPS),
+                   LEFT + (step + STEPS) * SWATCH, TOP, SWATCH, diff_color((double)step / STEPS),
                    sides && step == -STEPS ? " class=\"vanished\"" : "");
     out_printf(out, "<text class=\"note\" x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text>\n",
                LEFT - 8, TOP + 9, sides ? "vanished \u00b7 shrank" : "shrank");
