@@ -10,11 +10,12 @@ import select
 import shutil
 import socket
 import subprocess
+import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from support import CPROF, TIMEOUT, Case, Profile, needs, simple
+from support import CPROF, TESTDATA, TIMEOUT, Case, Profile, needs, simple
 from test_flame import STACKS, paths, random_stacks
 
 
@@ -247,6 +248,27 @@ class Server(Case):
         with ThreadPoolExecutor(30) as clients:
             answers = list(clients.map(lambda name: self.top(f"f={name}")[name][0], names))
         self.assertEqual(answers, [30, 55, 1] * 40)
+
+    def test_under_a_watch_a_page_keeps_its_round_until_it_asks_for_another(self):
+        os.replace(simple("next", {"f": 1}), "p")
+        self.serve("-watch=1ms", "p")
+        response = self.get("/ui/api/top?round=1")
+        kept = int(response.headers["Cprof-Round"])
+        os.replace(simple("next", {"f": 2}), "p")
+        deadline = time.monotonic() + TIMEOUT
+        while self.top() != {"f": (2, 2)}:
+            self.assertLess(time.monotonic(), deadline)
+        self.assertEqual(self.top(f"round={kept}"), {"f": (1, 1)})
+        latest = self.api("live")["live"]["round"]
+        self.assertGreater(latest, kept)
+        self.assertEqual(self.top(f"round={latest}"), {"f": (2, 2)})
+
+    def test_the_bars_of_a_timeline_add_up_to_their_stretch(self):
+        self.serve(TESTDATA / "trace/go1.26.trace.gz")
+        timeline = self.api("timeline?time=1ms:2ms&f=main")
+        step, bars = timeline["step"], timeline["bars"]
+        self.assertEqual(sum(bars), self.api("scale?f=main")["scale"]["kept"])
+        self.assertEqual(sum(bars[3:9]), self.api(f"scale?f=main&time={3 * step}ns:{9 * step}ns")["scale"]["kept"])
 
     def test_a_server_that_cannot_start_says_why(self):
         path = simple("p.gz", STACKS)

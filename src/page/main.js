@@ -143,7 +143,6 @@ function render() {
     openPanel();
     timelineView.open();
   });
-  checkInstance();
   rendered = showParts();
 }
 

@@ -74,11 +74,8 @@ function leaveSearch() {
 }
 
 function setUpSearch() {
-  const PAUSE_MILLISECONDS = 50;
   const search = control("search");
-  let timer = 0;
   function apply() {
-    clearTimeout(timer);
     if (search.value === setting("q")) return;
     const choosing = ["peek", "source", "disasm"].includes(state.view);
     // One entry in the history for a search, and not one for each letter.
@@ -87,10 +84,8 @@ function setUpSearch() {
       Boolean(setting("q") && search.value),
     );
   }
-  search.oninput = () => {
-    clearTimeout(timer);
-    timer = setTimeout(apply, PAUSE_MILLISECONDS);
-  };
+  // Letters that are typed while an answer is on its way make one search after it.
+  search.oninput = () => rendered.then(apply);
   search.onkeydown = (event) => {
     if (!["Enter", "ArrowDown", "Escape"].includes(event.key) || event.isComposing) return;
     event.preventDefault();

@@ -82,14 +82,16 @@ async function loadSummary() {
   const scale = { ...whole, total: report.total, diff: "none" };
   /** @param {SummaryPlace[]} places */
   const rowsOf = (places = []) => places.flatMap((place) => placeRows(scale, place));
-  const runtime = report.runtime.map(({ name, value, old_percent: old }) =>
-    summaryRow(
-      scale,
-      value,
-      make("span", "", name),
-      remark(old !== undefined && `${percent(old / 100)} in the base`),
-    ),
-  );
+  const runtime = report.runtime
+    .filter(({ value, old_percent: old }) => value || old)
+    .map(({ name, value, old_percent: old }) =>
+      summaryRow(
+        scale,
+        value,
+        make("span", "", name),
+        remark(old !== undefined && `${percent(old / 100)} in the base`),
+      ),
+    );
   const commands = report.commands.map((command) => make("tr", "", make("td", "name", command)));
   const content = make(
     "div",

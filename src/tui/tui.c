@@ -117,30 +117,12 @@ bool tui_run(const struct dataset *data, const struct options *options, struct e
     return show(data, options, &(struct feed){0}, err);
 }
 
-/* The screen opens with the first round that loads. */
-static bool await_first_round(struct feed *feed, struct error *err)
-{
-    while (task_await_input(watch_descriptor(feed->watch), err)) {
-        round_destroy(&feed->shown);
-        const struct round *round = feed->shown = watch_take(feed->watch);
-        if (round && round->ok)
-            return true;
-        if (round && round->is_last)
-            return fail(err, "%s", round->error.message);
-        if (round)
-            tell("round %jd: %s", (intmax_t)round->number, round->error.message);
-    }
-    return false;
-}
-
 bool tui_watch(struct load_plan plan, const struct options *options, struct error *err)
 {
     plan.needs &= ~(unsigned)NEED_ROUNDS;
     CLEANUP(feed_deinit) struct feed feed = {.watch = watch_start(plan, err)};
     if (!feed.watch)
         return false;
-    progress_show("Loading the first round");
-    const bool loaded = await_first_round(&feed, err);
-    progress_clear();
-    return loaded && show(&feed.shown->data, options, &feed, err);
+    feed.shown = watch_await_first(feed.watch, err);
+    return feed.shown && show(&feed.shown->data, options, &feed, err);
 }
