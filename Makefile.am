@@ -401,7 +401,7 @@ endif
 nodist_libcprof_a_SOURCES = proto/profile.pb-c.c proto/profile.pb-c.h
 BUILT_SOURCES = config.h proto/profile.pb-c.h
 MAINTAINERCLEANFILES = $(nodist_libcprof_a_SOURCES)
-EXTRA_DIST = bootstrap proto/profile.proto $(nodist_libcprof_a_SOURCES)
+EXTRA_DIST = bootstrap .ci/cross proto/profile.proto $(nodist_libcprof_a_SOURCES)
 
 proto/profile.pb-c.c: proto/profile.pb-c.h
 proto/profile.pb-c.h: proto/profile.proto
@@ -446,6 +446,7 @@ guidesdir = $(docdir)/docs
 dist_guides_DATA = \
 	docs/answers.md \
 	docs/architecture.md \
+	docs/building.md \
 	docs/ci.md \
 	docs/compatibility.md \
 	docs/flamegraph.svg \
