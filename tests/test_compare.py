@@ -399,6 +399,10 @@ class Gate(CompareCase):
                          r"too few samples .* could detect \+3\d\d\.\d+ms \(\+3\d\.\d%\)")
         self.assertNotIn("too few", self.text("-compare", "-fail_if=total>50%", "old", "old"))
 
+    def test_what_surely_shrank_hides_no_growth(self):
+        report = self.text("-compare", "-fail_if=total>5%", "-fail_if=flat>5%", cpu("old", {"a": 100}), cpu("new", {"a": 20}))
+        self.assertTrue(report.endswith("pass total>5%\npass flat>5%\n"), report)
+
     def test_a_tripped_gate_still_writes_its_file(self):
         done = self.cprof("-compare", "-fail_if=flat>1", "-output=report", exact("old", {"a": 1}),
                           exact("new", {"a": 3}))

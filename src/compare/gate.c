@@ -133,7 +133,9 @@ static void check_row(const struct check *check, uint32_t row)
     }
     if (change->beyond_noise && is_past_limit(check, &bare))
         vec_push(&outcome->moved, row);
-    check_sight(check, row, contrast);
+    /* What surely shrank hides no growth, however few samples it has. */
+    if (!change->beyond_noise || change_has_grown(change))
+        check_sight(check, row, contrast);
 }
 
 static bool row_matches(const struct comparison *c, uint32_t row, struct pattern *pattern)
