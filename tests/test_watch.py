@@ -73,6 +73,10 @@ class Watch(Watching):
         self.assertRegex(done.stderr.decode(), r"^cprof: round 1: .*503.*\ncprof: round 3: .*\n$")
         self.assertEqual((done.returncode, os.listdir()), (0, []))
 
+    def test_rounds_of_markdown_stand_apart(self):
+        args = "-top", "-format=markdown", simple("p", {"main f": 1})
+        self.assertEqual(self.text(*args, "-watch=0", "-rounds=2"), (self.text(*args) + "\n") * 2)
+
     def test_no_round_at_all(self):
         done = self.cprof("-top", "-watch=1ms", "-rounds=2", "./missing")
         self.assertEqual((done.returncode, done.stderr.count(b"missing")), (2, 2))
@@ -100,6 +104,8 @@ class Watch(Watching):
         self.refused("-watch", path, saying="needs a report")
         self.refused("-top", "-rounds=2", path, saying="needs -watch")
         self.refused("-top", "-watch=often", path, saying="length of time")
+        for interval in "30s", "2":
+            self.refused("-top", "-watch", interval, path, saying=f"did you mean -watch={interval}?")
         self.refused("-proto", "-watch", path, saying="-output")
         self.refused("-top", "-watch=0", "-sample_index=none", path, saying="no sample type")
 

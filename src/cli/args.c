@@ -235,7 +235,11 @@ static bool check_watch(const struct arguments *args, struct error *err)
         return fail(err, "-watch needs a report, such as -top or -trend; the shell has 'reload'");
     if (kind && kind->extension && !options->output)
         return fail(err, "-watch with -%s needs -output, a file to replace each round", kind->name);
-    return watch_interval(&options->load, &interval, err);
+    /* After "-watch 30s", every round would fail to find the file 30s. */
+    vec_for_each (source, &args->sources)
+        if (access(*source, F_OK) != 0 && watch_interval(*source, &interval, &(struct error){0}))
+            return fail(err, "%s: no such file; did you mean -watch=%s?", *source, *source);
+    return watch_interval(options->load.watch, &interval, err);
 }
 
 static bool check_combination(const struct arguments *args, struct error *err)

@@ -73,6 +73,9 @@ static bool write_round(struct repeater *r, const struct round *round, struct er
     text.streaming = false;
     if (!report_deliver(&request, r->redraws ? &text : &r->out, err))
         return false;
+    /* Markdown would take the next round's first line for a row of this one's table. */
+    if (args->options.format == FORMAT_MARKDOWN && !args->options.output)
+        out_char(&r->out, '\n');
     warnings_repeat(&round->data.subject.warnings, NULL);
     warnings_repeat(&round->data.base.warnings, NULL);
     out_clear(&r->shown);

@@ -186,9 +186,9 @@ static void run_rounds(void *context)
     task_adopt(NULL);
 }
 
-bool watch_interval(const struct load_options *options, int64_t *nanos, struct error *err)
+bool watch_interval(const char *setting, int64_t *nanos, struct error *err)
 {
-    const struct str text = str_of(options->watch);
+    const struct str text = str_of(setting);
     *nanos = DEFAULT_SECONDS * INT64_C(1000000000);
     if (!text.len || str_is(text, "true"))
         return true;
@@ -211,7 +211,7 @@ static unsigned needs_under_watch(const struct load_plan *plan)
 struct watch *watch_start(struct load_plan plan, struct error *err)
 {
     int64_t interval;
-    if (!watch_interval(plan.options, &interval, err) || !plan_can_repeat(&plan, err))
+    if (!watch_interval(plan.options->watch, &interval, err) || !plan_can_repeat(&plan, err))
         return NULL;
     plan.needs = needs_under_watch(&plan);
     struct watch *watch = mem_alloc(1, sizeof *watch);

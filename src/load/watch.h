@@ -27,8 +27,8 @@ struct round {
 /* Frees `*round`, which may be NULL. */
 void round_destroy(struct round **round);
 
-/* The nanoseconds from the start of one round to that of the next, as the options ask. */
-MUST_CHECK bool watch_interval(const struct load_options *options, int64_t *nanos,
+/* The nanoseconds from the start of one round to that of the next, for a value of -watch. */
+MUST_CHECK bool watch_interval(const char *setting, int64_t *nanos,
                                struct error *err);
 
 struct watch;
