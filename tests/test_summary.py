@@ -102,6 +102,11 @@ class Summary(Case):
         self.assertEqual((report["total"], report["runtime"][1]["old_percent"]), (2000 * TICK, 50))
         self.assertIn("per run: 10s to 20s, +100.0%, which is beyond noise", self.text("-summary", *bases, "p"))
 
+    def test_labels_of_other_sample_types_are_left_out(self):
+        profile = Profile("waits/count", "cycles/count").add("f", 0, 5, thread="busy").add("f", 7, 0, thread="idle")
+        [label] = self.summary(profile.save("p"))["labels"]
+        self.assertEqual((label["count"], label["values"]), (1, [{"name": "busy", "value": 5}]))
+
     def test_a_rename_only_moved(self):
         old, new = (simple(name, {f"main {name}": 400, "main rest": 600}, "cycles/count") for name in ("hash", "digest"))
         rows = self.summary("-base", old, new)["change"]["rows"]
