@@ -71,6 +71,11 @@ class Trend(Series):
                              [("leak", verdict), ("cache", "varies"), ("table", "steady")])
         self.assertIn("1 row may grow; more points would tell.", self.text("-trend", "3"))
 
+    def test_a_burst_at_the_end_is_no_suspect(self):
+        for n, size in enumerate([1, 1, 1, 1, 1, 1, 1, 90]):
+            snapshot(f"d/{n}", {"f": size * MB})
+        self.assertEqual(self.report("-trend", "d")["finding"], "No row grows beyond noise.")
+
     def test_rows_that_grow_are_counted_beyond_those_shown(self):
         for n in range(8):
             snapshot(f"d/{n}", {f"f{row}": (n + row) * MB for row in range(40)})

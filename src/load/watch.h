@@ -28,8 +28,7 @@ struct round {
 void round_destroy(struct round **round);
 
 /* The nanoseconds from the start of one round to that of the next, for a value of -watch. */
-MUST_CHECK bool watch_interval(const char *setting, int64_t *nanos,
-                               struct error *err);
+MUST_CHECK bool watch_interval(const char *setting, int64_t *nanos, struct error *err);
 
 struct watch;
 

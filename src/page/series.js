@@ -73,14 +73,7 @@ function trendColumns(scale, trend) {
 
 /** @param {Scale} scale @param {Trend} trend */
 function trendSummary(scale, trend) {
-  const { total, points, rows, basis } = trend;
-  const growing = rows.filter(({ verdict }) => verdict === "grows").length;
-  const finding =
-    total.verdict === "unsure"
-      ? "That is too few to tell a trend."
-      : growing
-        ? `${counted(growing, "row")} ${growing === 1 ? "grows" : "grow"}.`
-        : "No row grows beyond noise.";
+  const { total, points, finding, basis } = trend;
   const noun = trend.sliced
     ? "slice"
     : points[0].name.startsWith("round ") && live

@@ -61,16 +61,17 @@ const labelRow = (scale, { key, count, values }) =>
   );
 
 /** @param {Scale} scale @param {NonNullable<Summary["change"]>["rows"][0]} row */
-const changeRow = (scale, { name, old, difference }) =>
+const changeRow = (scale, { name, old, difference, verdict }) =>
   make(
     "tr",
     "",
-    make("td", `number ${difference > 0 ? "grew" : "shrank"}`, growth(scale, difference)),
+    make("td", `number ${verdict === "moved" ? "muted" : verdict}`, growth(scale, difference)),
     make(
       "td",
       "words",
       functionLink(name),
       remark(sidesOf({ ...scale, diff: "sides" }, { old, value: difference })),
+      remark(verdict === "moved" && "only moved here"),
     ),
   );
 

@@ -253,7 +253,7 @@ interface SummaryPlace extends NamedValue {
 interface Summary {
   about: string[];
   total: number;
-  change?: { rows: { name: string; old: number; difference: number }[] };
+  change?: { rows: { name: string; old: number; difference: number; verdict: string }[] };
   runtime: (NamedValue & { old_percent?: number })[];
   own_total: number;
   functions?: SummaryPlace[];
@@ -274,6 +274,7 @@ interface TrendRow {
 
 interface Trend {
   basis: "value" | "per_second" | "increase";
+  finding: string;
   sliced: boolean;
   timed: boolean;
   points: { name: string; time_nanos: number; duration_nanos: number }[];

@@ -82,6 +82,8 @@ test("Compare tells moved cost from growth, names the own code, and judges a rul
   await page.fill("#rule", "flat>10%");
   await page.keyboard.press("Enter");
   await shows(page, ".rule", /^failed flat>10% × runtime.mallocgc$/);
+  await goTo(page, "summary");
+  await shows(page, "tbody tr", /main.scan.*only moved here$/);
   await goTo(page, "compare", { rule: "total>5%", work: "varies" });
   await shows(page, ".rule", /^unsure total>5% × The sides did different amounts of work/);
 });

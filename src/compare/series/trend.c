@@ -194,8 +194,10 @@ static bool is_beyond_noise(struct model fit, size_t count, struct blur blur, do
 /* Too few points to prove a trend may still have doubled or halved without turning back. */
 static bool is_suspect(struct points p, struct model line, struct blur blur, double risk)
 {
-    const double first = fabs(p.y[0]), last = fabs(p.y[p.count - 1]);
-    return line.chance_of_order < 1 && fmax(first, last) >= 2 * fmin(first, last) &&
+    const double first = fabs(p.y[0]), middle = fabs(p.y[p.count / 2]),
+                 last = fabs(p.y[p.count - 1]);
+    return line.chance_of_order < 1 && first != middle && middle != last &&
+           fmax(first, last) >= 2 * fmin(first, last) &&
            is_beyond_sampling(line, p.count, blur, risk * SUSPECT_RISK);
 }
 

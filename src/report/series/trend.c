@@ -216,12 +216,25 @@ static void write_rows(struct trend_report *t, struct json *json)
     sheet_end(&sheet);
 }
 
+static struct quantity finding(const struct trend_report *t)
+{
+    if (trend_is_too_short(&t->trend))
+        return quantity_printf("That is too few to tell a trend.");
+    if (t->growing)
+        return quantity_printf("%zu %s.", t->growing, t->growing == 1 ? "row grows" : "rows grow");
+    if (t->suspects)
+        return quantity_printf("%zu %s may grow; more points would tell.", t->suspects,
+                               t->suspects == 1 ? "row" : "rows");
+    return quantity_printf("No row grows beyond noise.");
+}
+
 static void write_json(struct trend_report *t)
 {
     struct trend *trend = &t->trend;
     struct json json = data_begin(t->report->out, "trend", &t->grid.set.view);
     json_string(&json, "measure", t->grid.measure == MEASURE_CUM ? STR("cum") : STR("flat"));
     json_string(&json, "basis", str_of(basis_words[trend->basis]));
+    json_string(&json, "finding", str_of(finding(t).text));
     json_bool(&json, "sliced", t->grid.is_sliced);
     json_bool(&json, "timed", trend->is_timed);
     json_open(&json, "points", '[');
@@ -272,20 +285,6 @@ static void describe_points(const struct trend_report *t, struct out *out)
         out_puts(out, "; the values accumulate, so their rate is drawn and judged");
 }
 
-static void describe(const struct trend_report *t, struct out *out)
-{
-    describe_points(t, out);
-    if (trend_is_too_short(&t->trend))
-        out_puts(out, ". That is too few to tell a trend.");
-    else if (t->growing)
-        out_printf(out, ". %zu %s.", t->growing, t->growing == 1 ? "row grows" : "rows grow");
-    else if (t->suspects)
-        out_printf(out, ". %zu %s may grow; more points would tell.", t->suspects,
-                   t->suspects == 1 ? "row" : "rows");
-    else
-        out_puts(out, ". No row grows beyond noise.");
-}
-
 bool write_trend(struct report *report, struct error *err)
 {
     CLEANUP(trend_report_deinit) struct trend_report t = {report, report->options->query};
@@ -301,7 +300,8 @@ bool write_trend(struct report *report, struct error *err)
         write_rows(&t, NULL);
     } else {
         AUTO_OUT struct out about = {0};
-        describe(&t, &about);
+        describe_points(&t, &about);
+        out_printf(&about, ". %s", finding(&t).text);
         series_heading(report, &t.grid, out_contents(&about).ptr);
         write_rows(&t, NULL);
         series_footer(report, t.omitted);

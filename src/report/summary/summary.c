@@ -165,7 +165,8 @@ static bool choose_labels(struct summary *s, struct error *err)
         return false;
     vec_for_each (key, &s->labels.keys) {
         /* Values that only other sample types have come last. */
-        while (key->values.count && !s->labels.values.items[key->values.first + key->values.count - 1].sum)
+        while (key->values.count &&
+               !s->labels.values.items[key->values.first + key->values.count - 1].sum)
             key->values.count--;
         const bool is_told = str_is(key->key, "wait") || str_is(key->key, "created_by");
         const bool is_lone_id =
