@@ -59,6 +59,12 @@ class MeasuredTimes(CompareCase):
         self.assertIn("Noise: unknown", text)
         self.assertIn("record at least three runs a side", text)
 
+    def test_a_summary_claims_nothing_beyond_noise(self):
+        text = self.cprof("-summary", "-base", waits("old", TIMES), waits("new", SLOWER)).stdout.decode()
+        self.assertIn("it takes three runs a side", text)
+        self.assertIn("What changed, perhaps by chance", text)
+        self.assertNotIn("beyond noise", text)
+
     def test_ticks_without_a_period_are_still_samples(self):
         def ticks(path, counts):
             return simple(path, {name: count * TICK for name, count in counts.items()}, "wall/nanoseconds",

@@ -48,9 +48,10 @@ async function asCompared(calls) {
 /** @param {Scale} scale @param {Comparison} comparison */
 function comparisonSummary(scale, { total, noise, ...comparison }) {
   const methods = {
-    runs: "from the spread between runs",
-    sampling: "from the number of samples",
-    exact: "as none: the counts are exact",
+    runs: "judged from the spread between runs",
+    sampling: "judged from the number of samples",
+    exact: "judged as none: the counts are exact",
+    unknown: "unknown: measured times vary, and it takes three runs a side to show how much",
   };
   const verdict = total.beyond_noise || !total.difference ? "" : ", within noise";
   const change = relativeChange(total) + verdict;
@@ -61,7 +62,7 @@ function comparisonSummary(scale, { total, noise, ...comparison }) {
       card("Difference", growth(scale, total.difference), change, total.verdict),
     ],
     [
-      `Rows show ${comparison.measure === "cum" ? "total" : "self"} cost. Noise is judged ${methods[noise]}.`,
+      `Rows show ${comparison.measure === "cum" ? "total" : "self"} cost. Noise is ${methods[noise]}.`,
       comparison.work !== null &&
         `The new side did about ${comparison.work.toFixed(2)} times the work; values are for the old side's.`,
       comparison.durations_differ &&
@@ -93,6 +94,7 @@ function originsOf(scale, { name, verdict, caller, moved_from: source, own }) {
 function ruleLine({ rule, verdict, doubt, undetectable, rows, unsure_rows }) {
   const MOST_NAMES = 5;
   const doubts = {
+    spread: "Measured times vary even if the code is the same. Record at least three runs a side.",
     caller: "The growth is on a new path, and may only have moved there. Record more runs.",
     machine: "Everything slowed alike, as on a busy machine. Record several runs a side.",
     work: "The sides did different amounts of work, so the total cannot be judged.",

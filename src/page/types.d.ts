@@ -172,7 +172,7 @@ interface CodePlace {
 interface RuleOutcome {
   rule: string;
   verdict: "passed" | "failed" | "unsure";
-  doubt: "caller" | "machine" | "work" | null;
+  doubt: "caller" | "machine" | "spread" | "work" | null;
   undetectable: number;
   /** A name is null for the total. */
   rows: { name: string | null }[];
@@ -186,7 +186,7 @@ interface Comparison {
   /** How many times as much work the new side did, if values are for the old side's. */
   work: number | null;
   rules: RuleOutcome[];
-  noise: "runs" | "sampling" | "exact";
+  noise: "runs" | "sampling" | "exact" | "unknown";
   old: { runs: number };
   new: { runs: number };
   total: Change;

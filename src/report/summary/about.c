@@ -25,6 +25,10 @@ static const char *meaning_of(struct str type)
         {"goroutine", "Goroutines"},
         {"delay", "Time spent waiting"},
         {"contentions", "Waits"},
+        {"sync", "Time spent waiting for channels and locks"},
+        {"net", "Time spent waiting for the network"},
+        {"syscall", "Time in system calls"},
+        {"sched", "Time spent waiting for a CPU"},
     };
     struct str modifiers; /* perf's, as in cpu-clock:ppp */
     str_cut(type, ':', &type, &modifiers);
@@ -112,6 +116,7 @@ static void describe_change(const struct summary *s, const struct notation *nota
                format_amount(notation, change_exact_value(total, NEW)).text,
                format_change(change_percent(total, change_growth(total))).text,
                change_growth(total) == 0 ? ""
+               : comparison_lacks_spread(c) ? "; it takes three runs a side to tell that from noise"
                : total->beyond_noise     ? ", which is beyond noise"
                                          : ", which is within noise");
 }

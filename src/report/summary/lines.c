@@ -9,7 +9,6 @@ enum { HEIGHT = 45, WIDTH = 120, VALUE_WIDTH = 10 };
 static struct quantity section_title(const struct summary *s, enum section section)
 {
     static const char *const titles[SECTIONS] = {
-        [CHANGES] = "What changed beyond noise, with libraries charged to their callers",
         [RUNTIME] = "The runtime, wherever it was called from",
         [OWN] = "Goroutines, by where they are",
         [OTHERS] = "Stacks without your own code, by their outermost frame",
@@ -18,11 +17,13 @@ static struct quantity section_title(const struct summary *s, enum section secti
     if (section == OWN && !s->digest.is_goroutines)
         return quantity_printf("Your own code, with the libraries that it calls: %.1f%%",
                                percent_in(&s->digest, s->digest.own_sum));
-    if (section == CHANGES && s->more_changes)
-        return quantity_printf("The largest of %zu changes beyond noise, with libraries charged "
-                               "to callers",
-                               s->changes.len + s->more_changes);
-    return quantity_printf("%s", titles[section]);
+    if (section != CHANGES)
+        return quantity_printf("%s", titles[section]);
+    const char *certainty = comparison_lacks_spread(&s->comparison) ? ", perhaps by chance" : " beyond noise";
+    if (s->more_changes)
+        return quantity_printf("The largest of %zu changes%s, with libraries charged to callers",
+                               s->changes.len + s->more_changes, certainty);
+    return quantity_printf("What changed%s, with libraries charged to their callers", certainty);
 }
 
 /* Writes as much of the text as fits in `width` columns, with tabs as spaces. Returns its width. */
