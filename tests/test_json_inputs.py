@@ -272,6 +272,10 @@ class TraceEvents(JsonCase):
                   '{"ph":"X","name":"b","ts":"1700000000000000.002","dur":1e-3}]')
         self.assertEqual(self.stacks("input"), {"a": 3, "a;b": 1})
 
+    def test_arguments_may_bear_the_names_of_a_profile(self):
+        self.save([span("f", 0, 3, args={"data": {"timeDeltas": "none", "cpuProfile": 1, "lines": {}}})])
+        self.assertEqual(self.stacks("input"), {"f": 3000})
+
     def test_files_and_lines(self):
         self.save([span("f", 0, 3, args={"filename": "a.py", "line": 7}), span("g", 3, 1, args={"line": "text"})])
         self.assertEqual(self.flat("-lines", "input"), {"f a.py:7": "3us", "g": "1us"})

@@ -80,7 +80,7 @@ static void read_data(struct trace_events *trace, struct json *json, struct v8_c
 {
     for (struct str key; json_member(json, &key);) {
         const bool is_profile = str_is(key, "cpuProfile"), is_lines = str_is(key, "lines");
-        if (str_is(key, "timeDeltas")) {
+        if (str_is(key, "timeDeltas") && json_peek(json) == JSON_ARRAY) {
             v8_cpu_member(cpu, trace->functions, json, key);
         } else if (is_profile && json_peek(json) == JSON_OBJECT) {
             while (json_member(json, &key))
