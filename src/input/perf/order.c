@@ -9,6 +9,9 @@ enum {
     LARGEST_ROUND = 1 << 30,
     LARGEST_ROUND_OF_ALL_THREADS = 64 << 20,
     SMALLEST_ROUND = 4 << 20,
+    /* Records from a pipe or from zstd wait as copies, and a tiny file may unpack to gigabytes. */
+    LARGEST_ROUND_OF_COPIES = 256 << 20,
+    COPY_OVERHEAD = 64,
 };
 
 static void free_copies(timed_record_vec *records)
@@ -157,10 +160,12 @@ static bool read_rounds(struct order *o, struct timed_lane *lane, struct error *
         if (!record)
             break;
         size += record_size(record);
-        lane->round_size += record_size(record);
+        const bool is_copied = !lane->lane.is_lasting;
+        lane->round_size += record_size(record) + (is_copied ? COPY_OVERHEAD : 0);
         if (!take_in(o, lane, record, err))
             return false;
-        if (lane->round_size > largest_round)
+        if (lane->round_size > largest_round ||
+            (is_copied && lane->round_size > LARGEST_ROUND_OF_COPIES))
             end_round(lane);
     }
     return true;

@@ -115,10 +115,10 @@ static void describe_change(const struct summary *s, const struct notation *nota
                format_amount(notation, change_exact_value(total, OLD)).text,
                format_amount(notation, change_exact_value(total, NEW)).text,
                format_change(change_percent(total, change_growth(total))).text,
-               change_growth(total) == 0 ? ""
+               change_growth(total) == 0    ? ""
                : comparison_lacks_spread(c) ? "; it takes three runs a side to tell that from noise"
-               : total->beyond_noise     ? ", which is beyond noise"
-                                         : ", which is within noise");
+               : total->beyond_noise        ? ", which is beyond noise"
+                                            : ", which is within noise");
 }
 
 void summary_describe(const struct summary *s, escaper *escape, struct out *out)

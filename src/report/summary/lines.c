@@ -19,7 +19,8 @@ static struct quantity section_title(const struct summary *s, enum section secti
                                percent_in(&s->digest, s->digest.own_sum));
     if (section != CHANGES)
         return quantity_printf("%s", titles[section]);
-    const char *certainty = comparison_lacks_spread(&s->comparison) ? ", perhaps by chance" : " beyond noise";
+    const char *certainty =
+        comparison_lacks_spread(&s->comparison) ? ", perhaps by chance" : " beyond noise";
     if (s->more_changes)
         return quantity_printf("The largest of %zu changes%s, with libraries charged to callers",
                                s->changes.len + s->more_changes, certainty);
