@@ -4,7 +4,7 @@ import json
 import unittest
 from pathlib import Path
 
-from support import TESTDATA, simple
+from support import TESTDATA, simple, needs
 from test_compare import TICK, CompareCase, runs
 
 RULE = "-fail_if=flat>10%"
@@ -41,6 +41,7 @@ def locks(path, nanos):
 
 
 class MeasuredTimes(CompareCase):
+    @needs("yajl")
     def test_a_gate_is_unsure_until_it_has_six_runs(self):
         for write in trace_events, evented, waits, locks:
             for count, status, noise, doubt in (1, 3, "unknown", "spread"), (2, 3, "unknown", "spread"), \
@@ -51,6 +52,7 @@ class MeasuredTimes(CompareCase):
                                          runs(f"new-{name}", write, *[SLOWER] * count), status=status)
                     self.assertEqual((report["noise"], report["rules"][0]["doubt"]), (noise, doubt))
 
+    @needs("yajl")
     def test_what_did_not_grow_passes(self):
         self.assertEqual(self.status(RULE, trace_events("old", SLOWER), trace_events("new", TIMES)), 0)
 
