@@ -28,7 +28,8 @@ ONE_FUNCTION = r"method7$"
 PPROF_REPORTS = ["-top", "-top -lines", "-top -focus=pkg1 -ignore=pkg25", f"-list={ONE_FUNCTION}",
                  f"-peek={ONE_FUNCTION}", "-tree", "-dot", "-tags", "-traces", "-raw", "-callgrind", "-proto",
                  "-topproto"]
-OWN_REPORTS = ["-top -packages", "-top -format=json", "-tree -call_tree", "-folded", "-flame", "-flamegraph", "-html"]
+OWN_REPORTS = ["-top -packages", "-top -format=json", "-tree -call_tree", "-folded", "-flame", "-flamegraph", "-html",
+               "-top -own", "-summary"]
 SHAPE_REPORTS = ["-top", "-dot", "-tags", "-flamegraph"]
 SHELL_SCRIPT = f"top\ntop -cum\ntop 20 pkg1\npeek {ONE_FUNCTION}\ntags\nlines=1\ntop\ntree 20\n".encode()
 WEB_VIEWS = {"flame": ("/ui/api/flame", "/ui/flamegraph"), "top": ("/ui/api/top", "/ui/top")}
@@ -201,8 +202,8 @@ class Bench:
         for name, shape in SHAPES.items():
             yield from self.report_rows(name, functools.partial(self.generated, name, shape), SHAPE_REPORTS)
         fleet = functools.cache(lambda: [self.generated("fleet/run", (300, 100, 12, 40), n) for n in range(10_000)])
-        for flag in ("-top", "-proto"):
-            yield self.row(flag, "10,000 files", lambda flag=flag: [flag, *fleet()], True)
+        for flag in ("-top", "-proto", "-trend", "-breakdown=source"):
+            yield self.row(flag, "10,000 files", lambda flag=flag: [flag, *fleet()], flag in PPROF_REPORTS)
 
 
 def measure(row: Row, budget: float) -> tuple[float, float | None]:
