@@ -235,6 +235,19 @@ static bool is_go_standard(struct str name)
            str_equal(up_to(name_package(name, STR("")), "/"), root);
 }
 
+/* A module may have the name of a standard package, such as "database"; a full path tells. */
+static bool lies_outside_go(struct str file)
+{
+    if (!str_starts_with(file, STR("/")))
+        return false;
+    for (const char *at; (at = str_find(file, STR("/src/")));) {
+        file = str_between(at + strlen("/src"), str_end(file));
+        if (list_has(go_standard, up_to(str_drop(file, 1), "/")))
+            return false;
+    }
+    return true;
+}
+
 bool name_is_standard(struct str name, struct str file, enum language language)
 {
     if (language == LANGUAGE_SCRIPT)
@@ -242,7 +255,7 @@ bool name_is_standard(struct str name, struct str file, enum language language)
     if (language == LANGUAGE_JVM)
         return jvm_package_in(jvm_standard, name);
     if (language == LANGUAGE_GO)
-        return is_go_standard(name);
+        return is_go_standard(name) && !lies_outside_go(file);
     /* Go's assembly routines have names such as memeqbody and runtime.memmove. */
     if (str_ends_with(file, STR(".s")))
         return !memchr(name.ptr, '.', name.len) || is_go_standard(name);
