@@ -129,6 +129,12 @@ class Bench(BenchCase):
         done = self.bench("-base=../old", '-record=touch {} "$TMPDIR/litter"; kill -INT 0', status=-signal.SIGINT)
         self.assertEqual(done.stdout, "")
 
+    def test_files_are_named_from_the_top_of_either_tree(self):
+        cpu("old/cpu", {f"main({self.folder}/old/main.c:1) gone({self.folder}/old/gone.c:5)": 1000})
+        cpu("new/cpu", {f"main({self.folder}/new/main.c:1)": 100})
+        report = json.loads(self.bench("-base=../old", RECORD, "-budget=0", "-files", "-format=json").stdout)
+        self.assertEqual({row["name"] for row in report["rows"]}, {"gone.c", "main.c"})
+
     def test_a_folder_without_benchmarks(self):
         for side in "old", "new":
             package(side, side, benchmarks="PASS\n")
