@@ -170,6 +170,18 @@ class Recorded(JfrCase):
                     self.assertAlmostEqual(value, lines[place], delta=slack, msg=args)
                 self.assertAlmostEqual(self.tags(*args)["thread"]["clerk"], threads["clerk"], delta=slack)
 
+    def test_a_mean_is_over_the_events_of_its_own_kind(self):
+        for kind, events in ("delay", WAITS), ("alloc_space", ALLOCATIONS["jdk25"]):
+            amounts = collections.defaultdict(list)
+            for _, amount, _, leaf, _, _ in self.expected("jdk25", *events):
+                amounts[leaf].append(int(amount))
+            args = "-mean", f"-sample_index={kind}", FORMATS / "jdk25.jfr.gz"
+            compared = self.json("-compare", "-show_noise", *args, args[-1])["rows"]
+            for means in self.costs(*args), {row["name"]: row["new"] for row in compared if row["new"]}:
+                self.assertEqual(means.keys(), {leaf for leaf in amounts if sum(amounts[leaf])})
+                for leaf, mean in means.items():
+                    self.assertAlmostEqual(mean, sum(amounts[leaf]) / len(amounts[leaf]), delta=2, msg=leaf)
+
     def test_classes_lambdas_and_truncation(self):
         for jdk in ("jdk11", "jdk25"):
             file = FORMATS / f"{jdk}.jfr.gz"

@@ -64,7 +64,8 @@ static bool choose_column(const struct row_set *set, const struct profile *p, ui
                     STR_ARG(type), set->first_name, own);
     }
     return !set->view.query->mean ||
-           str_equal(column_type(p, 0), nodes_string(&set->nodes, set->divisor_type)) ||
+           str_equal(column_type(p, mean_divisor(p, *column)),
+                     nodes_string(&set->nodes, set->divisor_type)) ||
            fail(err, "mean divides by the first sample type, which differs in %s", set->first_name);
 }
 
@@ -81,7 +82,7 @@ static void adopt_first_run(struct row_set *set, const struct view *view, const 
     header->columns.items->unit = pool_intern(&header->strings, view_unit(view));
     set->first_name = mem_strdup(name);
     set->first_column = view->column;
-    set->divisor_type = pool_intern(&set->nodes.strings, column_type(&view->profile, 0));
+    set->divisor_type = pool_intern(&set->nodes.strings, column_type(&view->profile, view->counts));
     set->build_id = pool_intern(&set->nodes.strings, build_id_of(view));
     vec_append(&set->unmatched, view->unmatched.items, view->unmatched.len);
 }

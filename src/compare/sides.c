@@ -79,8 +79,8 @@ static void add_part(struct side_reader *r, const struct matched_run *matched,
     r->comparison->is_measured |= matched->sampling.is_measured;
     for (size_t i = 0; r->comparison->params.normalize && i < source->samples.len; i++) {
         const int64_t *values = sample_values(source, i);
-        weight_add(&run->unfiltered,
-                   (struct weight){values[view->column], view->query->mean ? values[0] : 0});
+        weight_add(&run->unfiltered, (struct weight){values[view->column],
+                                                     view->query->mean ? values[view->counts] : 0});
     }
 }
 

@@ -16,7 +16,7 @@ static void tally_begin(struct tally *tally, const struct matched_run *run, size
         .grain = run->sampling.grain,
         .unit = run->unit,
         .denominator = view_column(&run->view)->denominator,
-        .count_denominator = run->view.profile.columns.items[0].denominator,
+        .count_denominator = view_counts(&run->view)->denominator,
     };
     vec_reserve(&tally->cells, most_cells);
 }

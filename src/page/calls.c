@@ -46,7 +46,8 @@ static void find_costs(struct neighbours *n)
     n->all.costs = stack_costs(view, &nodes->map, nodes->list.len);
     if (n->source->diff != DIFF_SIDES)
         return;
-    n->base_view = (struct view){.query = view->query, .column = view->column};
+    n->base_view =
+        (struct view){.query = view->query, .column = view->column, .counts = view->counts};
     profile_init_view(&n->base_view.profile, &view->profile);
     profile_filter_samples(&n->base_view.profile, is_negative, (void *)view);
     n->base.costs = stack_costs(&n->base_view, &nodes->map, nodes->list.len);

@@ -177,7 +177,7 @@ static void write_branch(const struct page_source *source, const struct branch *
         json_int(json, NULL, branch->flat_loss);
     }
     if (view->query->mean) {
-        const double denominator = (double)view->profile.columns.items[0].denominator;
+        const double denominator = (double)view_counts(view)->denominator;
         json_double(json, NULL, (double)branch->cost.cum.count / denominator);
         json_double(json, NULL, (double)branch->cost.flat.count / denominator);
     }

@@ -66,7 +66,7 @@ bool timeline_write(const struct report *report, struct json *json, struct error
     for (size_t i = 0; i < view.profile.events.len; i++) {
         const int64_t *values = event_values(&view.profile, i);
         add_event(&t, &view.profile.events.items[i],
-                  (struct weight){values[view.column], query.mean ? values[0] : 0});
+                  (struct weight){values[view.column], query.mean ? values[view.counts] : 0});
     }
     json_int(json, "step", t.step);
     json_int(json, "from", chosen.from);

@@ -92,7 +92,8 @@ static void tally_samples(void *context, unsigned worker, size_t begin, size_t e
 static void add_column(const struct view *view, const struct stack_map *map, size_t id_count,
                        bool counts, struct cost *costs)
 {
-    struct tally_pass pass = {&view->profile, map, id_count, .column = counts ? 0 : view->column};
+    struct tally_pass pass = {&view->profile, map, id_count,
+                              .column = counts ? view->counts : view->column};
     stack_pass(view, tally_samples, &pass);
     for (size_t worker = 0; worker < MAX_WORKERS; worker++) {
         const struct tally *tallies = pass.tallies[worker];

@@ -102,13 +102,26 @@ static bool filter_time(struct view *view, struct error *err)
     return true;
 }
 
+uint32_t mean_divisor(const struct profile *p, uint32_t column)
+{
+    for (uint32_t at = column; at && at + 1 >= column; at--) {
+        const struct str type = profile_string(p, p->columns.items[at].type);
+        if (str_is(type, "contentions") || str_is(type, "alloc_samples") ||
+            str_is(type, "wall_samples"))
+            return at;
+    }
+    return 0;
+}
+
 bool view_init(struct view *view, const struct profile *profile, const struct query *query,
                struct error *err)
 {
     *view = (struct view){.query = query};
     profile_init_view(&view->profile, profile);
-    if (!column_choose(profile, query->sample_index, &view->column, err) ||
-        !filter_time(view, err) || !measure_total(view, err))
+    if (!column_choose(profile, query->sample_index, &view->column, err))
+        return false;
+    view->counts = mean_divisor(profile, view->column);
+    if (!filter_time(view, err) || !measure_total(view, err))
         return false;
     view->whole = view->total;
     collect_label_units(view);

@@ -14,6 +14,7 @@ struct view {
     struct profile profile; /* shares with the original all that the filters leave alone */
     const struct query *query;
     uint32_t column;
+    uint32_t counts; /* see mean_divisor() */
     /*
      * What percentages refer to: the sum of the magnitudes, of the base's samples if there are any.
      * No sum over distinct samples can overflow, because that sum did not.
@@ -35,12 +36,20 @@ MUST_CHECK bool view_init(struct view *view, const struct profile *profile,
 /* Accepts all zeros. */
 void view_deinit(struct view *view);
 
+/* The column that -mean divides by: the first, as in pprof, but JFR has one before each amount. */
+uint32_t mean_divisor(const struct profile *profile, uint32_t column);
+
 /* What the filters have left of `whole`. */
 int64_t view_kept(const struct view *view);
 
 static inline const struct column *view_column(const struct view *view)
 {
     return &view->profile.columns.items[view->column];
+}
+
+static inline const struct column *view_counts(const struct view *view)
+{
+    return &view->profile.columns.items[view->counts];
 }
 
 static inline struct str view_string(const struct view *view, string_id id)
@@ -51,7 +60,7 @@ static inline struct str view_string(const struct view *view, string_id id)
 static inline struct weight sample_weight(const struct view *view, size_t sample)
 {
     const int64_t *values = sample_values(&view->profile, sample);
-    return (struct weight){values[view->column], view->query->mean ? values[0] : 0};
+    return (struct weight){values[view->column], view->query->mean ? values[view->counts] : 0};
 }
 
 static inline void weight_add(struct weight *total, struct weight part)
@@ -72,8 +81,7 @@ static inline int64_t weight_value(const struct view *view, struct weight weight
 {
     if (!weight.count)
         return weight.sum;
-    const __int128_t mean =
-        (__int128_t)weight.sum * view->profile.columns.items[0].denominator / weight.count;
+    const __int128_t mean = (__int128_t)weight.sum * view_counts(view)->denominator / weight.count;
     return (int64_t)MAX(MIN(mean, INT64_MAX), -INT64_MAX);
 }
 

@@ -148,9 +148,10 @@ static void tally_slice(struct slicer *s, uint32_t slice, struct tallier *tallie
         if (!sum->sum && !sum->count)
             vec_push(&s->touched, event->sample);
         weight_add_clamped(
-            sum,
-            (struct weight){event_share(event, values[s->view->column], stretch),
-                            s->view->query->mean ? event_share(event, values[0], stretch) : 0});
+            sum, (struct weight){event_share(event, values[s->view->column], stretch),
+                                 s->view->query->mean
+                                     ? event_share(event, values[s->view->counts], stretch)
+                                     : 0});
         if (add_clamped(event->start, event->length) >= stretch.to)
             s->open.items[still_open++] = *index;
     }

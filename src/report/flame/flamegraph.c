@@ -226,7 +226,7 @@ static void write_frame_data(const struct branch *branch, struct name_list *name
     if (!branch_width(branch))
         return;
     const struct weight weight = branch->cost.cum;
-    const int64_t denominator = names->nodes->view->profile.columns.items[0].denominator;
+    const int64_t denominator = view_counts(names->nodes->view)->denominator;
     json_open(json, NULL, '[');
     json_int(json, NULL, name_list_place(names, branch->node));
     json_int(json, NULL, weight.sum);
