@@ -8,8 +8,6 @@
 /* A decimal limit has no exact binary form, and growth of exactly the limit must pass. */
 #define LIMIT_PRECISION 0x1p-80
 
-/* A row is a suspect if it would trip at this many times the usual risk. */
-#define SUSPECT_RISK 10
 /* A pass is settled once each row of this share of the total could not have grown by this much. */
 #define LARGE_ROW 0.05
 #define LARGE_GROWTH 0.5

@@ -7,6 +7,8 @@ enum { OLD, NEW, SIDES };
 
 /* How often equal programs may show any growth beyond noise, in one family of tests. */
 #define FALSE_ALARM_RATE 0.02
+/* A row is a suspect if it would stand out at this many times the usual risk. */
+#define SUSPECT_RISK 10
 /*
  * Student's tails are so heavy below this that a second run would blind a test that one run passes.
  * So few runs get the sampling error as a floor under their spread, which thins the tails.

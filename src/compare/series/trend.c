@@ -5,8 +5,6 @@
 #include "util/task.h"
 
 enum { LEAST_POINTS = 3 };
-/* Growth is worth a closer look if sampling would not explain it at this many times the risk. */
-#define SUSPECT_RISK 10
 /* Past this, it is more likely that the trend is curved than that the noise has a memory. */
 #define MOST_CORRELATION 0.8
 
