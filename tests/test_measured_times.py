@@ -56,6 +56,12 @@ class MeasuredTimes(CompareCase):
     def test_what_did_not_grow_passes(self):
         self.assertEqual(self.status(RULE, trace_events("old", SLOWER), trace_events("new", TIMES)), 0)
 
+    def test_a_row_that_tripled_against_the_rest_fails_in_one_run(self):
+        old = {"a": 1001, "b": 2003, "c": 3005}
+        for new, status in ((old | {"a": 3100}, 1), (old | {"a": 2900}, 3), ({name: 4 * n for name, n in old.items()}, 3)):
+            for rule in RULE, "-fail_if=total>10%":
+                self.assertEqual(self.status(rule, locks("old", old), locks("new", new)), status, (new, rule))
+
     def test_the_text_says_what_to_do(self):
         text = self.cprof("-compare", RULE, waits("old", TIMES), waits("new", SLOWER)).stdout.decode()
         self.assertIn("Noise: unknown", text)

@@ -12,6 +12,10 @@
 #define LARGE_ROW 0.05
 #define LARGE_GROWTH 0.5
 
+/* Measured times of one program seldom vary so much that a row reaches both of these. */
+#define STARK_FACTOR 3.0
+#define STARK_SHARE 0.1
+
 struct check {
     const struct comparison *comparison;
     struct outcome *outcome;
@@ -71,10 +75,34 @@ static bool trips(const struct check *check, const struct contrast *contrast)
     return is_past_limit(check, contrast) && contrast_is_beyond_noise(contrast);
 }
 
+/* Whether a row grew severalfold against the rest, and by a fair share of the total. */
+static bool is_stark(const struct comparison *c, uint32_t row, enum measure measure)
+{
+    const struct change *change = compared_change(c, row, measure);
+    const double old = estimate_mean(&change->sides[OLD]), new = estimate_mean(&change->sides[NEW]);
+    const double old_total = estimate_mean(&c->total.sides[OLD]);
+    const double old_rest = old_total - old, new_rest = estimate_mean(&c->total.sides[NEW]) - new;
+    const double drift = old_rest > 0 ? fmax(new_rest / old_rest, 1) : 1;
+    return new >= old *drift *STARK_FACTOR &&new - old >= old_total *drift *STARK_SHARE;
+}
+
+/* The total has no rest to be set against, so it goes by its rows. */
+static bool exceeds_any_spread(const struct check *check, uint32_t row)
+{
+    const struct comparison *c = check->comparison;
+    if (row != TOTAL_ROW)
+        return is_stark(c, row, check->outcome->rule.measure);
+    for (uint32_t each = 0; each < c->rows.len; each++)
+        if (is_stark(c, each, MEASURE_FLAT) &&
+            !compared_cause(c, each, MEASURE_FLAT)->move.explains_all)
+            return true;
+    return false;
+}
+
 /* For a row that trips: whether something other than the code could explain that. */
 static enum doubt doubt_of(const struct check *check, uint32_t row, struct contrast contrast)
 {
-    if (comparison_lacks_spread(check->comparison))
+    if (comparison_lacks_spread(check->comparison) && !exceeds_any_spread(check, row))
         return DOUBT_SPREAD;
     if (check->slowdown > 1) {
         struct contrast slowed = contrast;
