@@ -200,10 +200,11 @@ class Tui(Case):
 
     def test_ctrl_z_gives_the_terminal_back_until_fg(self):
         simple("p", STACKS)
-        screen = self.open(command=("sh", "-mc", f"{CPROF} -tui p; read line; fg"))
+        screen = self.open(command=("sh", "-mc", f"{CPROF} -tui p; echo suspended; read line; fg"))
         screen.press("", "q quit")
         screen.press("\x1a")
-        screen.until(screen.is_restored)
+        screen.until(lambda: "suspended" in screen.received)
+        self.assertTrue(screen.is_restored(), screen.modes)
         screen.press("\n")
         screen.until(lambda: 1049 in screen.modes)
         screen.press("2", "callee")
