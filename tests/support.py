@@ -3,6 +3,7 @@
 import gzip
 import os
 import re
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -12,6 +13,11 @@ ROOT = Path(__file__).resolve().parent.parent
 TESTDATA = ROOT / "testdata"
 CPROF = os.path.abspath(os.environ.get("CPROF", ROOT / "build" / "cprof"))
 TIMEOUT = 120  # only so that a hang fails; sanitizers on a busy machine are slow
+
+# A shell starts a background job with these ignored, and the programs under test would inherit that.
+for number in signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP:
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, signal.SIG_DFL)
 
 
 def needs(*features):

@@ -45,8 +45,12 @@ void signals_catch(void (*rescue)(void))
     before_out_of_memory(rescue);
     for (size_t i = 0; i < COUNT_OF(pending); i++)
         pending[i] = false;
-    for (size_t i = 0; i < COUNT_OF(caught); i++)
-        sigaction(caught[i].number, &(struct sigaction){.sa_handler = on_signal}, &previous[i]);
+    for (size_t i = 0; i < COUNT_OF(caught); i++) {
+        sigaction(caught[i].number, NULL, &previous[i]);
+        /* A signal that is ignored will not end the process, so the terminal needs no rescue. */
+        if (caught[i].meaning != FATAL || previous[i].sa_handler != SIG_IGN)
+            sigaction(caught[i].number, &(struct sigaction){.sa_handler = on_signal}, NULL);
+    }
 }
 
 void signals_release(void)
