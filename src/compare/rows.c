@@ -39,11 +39,6 @@ void row_set_restart(struct row_set *set)
     set->relative_lines = before.relative_lines;
 }
 
-static struct str column_type(const struct profile *profile, uint32_t column)
-{
-    return profile_string(profile, profile->columns.items[column].type);
-}
-
 static struct str view_unit(const struct view *view)
 {
     return view_string(view, view_column(view)->unit);

@@ -17,7 +17,7 @@ static struct str unit_of(const struct profile *p, uint32_t column)
 
 static struct str type_of(const struct profile *p, uint32_t column)
 {
-    return column < p->columns.len ? profile_string(p, p->columns.items[column].type) : STR("?");
+    return column < p->columns.len ? column_type(p, column) : STR("?");
 }
 
 static bool is_in(struct str unit, enum dimension dimension)

@@ -180,7 +180,7 @@ static void note_snapshots(const struct side *side, const char *sample_type)
     uint32_t column;
     if (side->runs.len < 2 || !column_choose(sum, sample_type, &column, &(struct error){0}))
         return;
-    const struct str type = profile_string(sum, sum->columns.items[column].type);
+    const struct str type = column_type(sum, column);
     if (str_starts_with(type, STR("inuse_")) || str_is(type, "space") || str_is(type, "objects"))
         warning("%zu snapshots of memory in use were added up; -divide_by=%zu gives their mean",
                 side->runs.len, side->runs.len);

@@ -6,10 +6,9 @@
 static uint32_t matching_column(const struct profile *sum, size_t column,
                                 const struct profile *from)
 {
-    const struct str type = profile_string(sum, sum->columns.items[column].type);
+    const struct str type = column_type(sum, column);
     /* The same place comes first, which matters when a profile uses one type twice. */
-    if (column < from->columns.len &&
-        str_equal(type, profile_string(from, from->columns.items[column].type)))
+    if (column < from->columns.len && str_equal(type, column_type(from, column)))
         return (uint32_t)column;
     return profile_match_column(from, type);
 }

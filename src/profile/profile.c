@@ -47,7 +47,7 @@ size_t profile_size(const struct profile *profile)
 uint32_t profile_find_column(const struct profile *profile, struct str type)
 {
     for (uint32_t i = 0; i < profile->columns.len; i++)
-        if (str_equal(profile_string(profile, profile->columns.items[i].type), type))
+        if (str_equal(column_type(profile, i), type))
             return i;
     return NO_INDEX;
 }

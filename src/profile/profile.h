@@ -124,6 +124,11 @@ static inline struct str profile_string(const struct profile *profile, string_id
     return pool_get(&profile->strings, id);
 }
 
+static inline struct str column_type(const struct profile *profile, size_t column)
+{
+    return profile_string(profile, profile->columns.items[column].type);
+}
+
 static inline int64_t *sample_values(const struct profile *profile, size_t sample)
 {
     return profile->values.items + sample * profile->columns.len;

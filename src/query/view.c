@@ -105,7 +105,7 @@ static bool filter_time(struct view *view, struct error *err)
 uint32_t mean_divisor(const struct profile *p, uint32_t column)
 {
     for (uint32_t at = column; at && at + 1 >= column; at--) {
-        const struct str type = profile_string(p, p->columns.items[at].type);
+        const struct str type = column_type(p, at);
         if (str_is(type, "contentions") || str_is(type, "alloc_samples") ||
             str_is(type, "wall_samples"))
             return at;

@@ -52,7 +52,7 @@ static void write_option(const struct session *session, const struct option *opt
     uint32_t column;
     if (option->means == MEANS_SAMPLE_TYPE &&
         column_choose(profile, session->options.query.sample_index, &column, &err)) {
-        out_str(&value, profile_string(profile, profile->columns.items[column].type));
+        out_str(&value, column_type(profile, column));
         write_sample_types(profile, " | ", &choices);
     } else {
         AUTO_OPTIONS struct options shown;

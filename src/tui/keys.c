@@ -43,7 +43,7 @@ static void next_sample_type(struct explorer *e)
 {
     const struct view *view = &e->scene->report.view;
     const uint32_t column = (view->column + 1) % (uint32_t)view->profile.columns.len;
-    const struct str type = view_string(view, view->profile.columns.items[column].type);
+    const struct str type = column_type(&view->profile, column);
     /* A name reads better in the last command line, but two types may have the same one. */
     uint32_t named;
     struct error err;

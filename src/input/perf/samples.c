@@ -79,8 +79,7 @@ bool perf_samples_column(struct perf_samples *s, struct str event, bool has_peri
         AUTO_OUT struct out scratch = {0};
         const struct str type = sample_type_of(event, &scratch);
         uint32_t at = 1;
-        while (at < p->columns.len &&
-               !str_equal(profile_string(p, p->columns.items[at].type), type))
+        while (at < p->columns.len && !str_equal(column_type(p, at), type))
             at++;
         if (at > MAX_EVENTS)
             return fail(err, "there are more events than the limit of %d", MAX_EVENTS);
@@ -123,8 +122,7 @@ void perf_samples_add(struct perf_samples *s, const uint32_t *stack, size_t dept
 
 static struct str type_of(const struct perf_samples *s, uint32_t column)
 {
-    const struct profile *p = &s->builder->profile;
-    return profile_string(p, p->columns.items[column].type);
+    return column_type(&s->builder->profile, column);
 }
 
 /* Cycles that were stalled, or of a bus, are no measure of time spent. */

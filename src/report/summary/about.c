@@ -66,7 +66,7 @@ static void describe_kind(const struct summary *s, escaper *escape, struct out *
         if (i == view->column)
             continue;
         out_puts(out, listed++ ? ", " : "Its other sample types: ");
-        escape(out, text_head(profile_string(p, p->columns.items[i].type), LONGEST_WORD));
+        escape(out, text_head(column_type(p, i), LONGEST_WORD));
     }
     out_puts(out, p->columns.len > MOST_TYPES + 1 ? " and more.\n"
                   : p->columns.len > 1            ? ".\n"
