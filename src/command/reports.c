@@ -17,17 +17,16 @@ static const struct viewer gv = {"gv", "--noantialias", "gv"};
 #define TOP .write = write_top, .formats = IN_ALL, .shell_rows = 10
 
 const struct report_kind report_table[] = {
-    {"summary", NULL, "One screen about a profile that you have not seen yet",
-     .write = write_summary, .needs_for = summary_needs, .formats = IN_ALL,
-     .needs = NEED_SUM | NEED_RUNS, .common = true},
+    {"summary", NULL, "A first look at a profile, on one screen", .write = write_summary,
+     .needs_for = summary_needs, .formats = IN_ALL, .needs = NEED_SUM | NEED_RUNS, .common = true},
     {"top", NULL, "The functions that cost most", TOP, .common = true},
     {"compare", NULL, "What changed from OLD to NEW, and whether that is beyond noise",
      .write = write_compare, .formats = IN_ALL, .needs = NEED_RUNS, .common = true,
      .compares = true},
-    {"trend", NULL, "What grows over several profiles, or over one recording's time",
+    {"trend", NULL, "What grows over a series of profiles, or during one recording",
      .write = write_trend, .formats = IN_ALL, .needs = NEED_RUNS | NEED_TIMES | NEED_ROUNDS,
      .shell_rows = 10, .common = true},
-    {"breakdown", "KEY", "Functions by the values of a label, or by source; marks outliers",
+    {"breakdown", "KEY", "Which value of a label, or which source, differs from the others",
      .write = write_breakdown, .formats = IN_ALL, .needs = NEED_RUNS, .needs_for = breakdown_needs,
      .shell_rows = 10, .common = true},
     {"list", "REGEX", "The source of matching functions, with the cost of each line",
