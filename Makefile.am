@@ -444,7 +444,6 @@ dist_man_MANS = man/cprof.1 man/cprof-bench.1
 dist_doc_DATA = README.md NEWS.md
 guidesdir = $(docdir)/docs
 dist_guides_DATA = \
-	docs/answers.md \
 	docs/architecture.md \
 	docs/building.md \
 	docs/ci.md \
@@ -454,15 +453,13 @@ dist_guides_DATA = \
 	docs/inputs.md \
 	docs/native.md \
 	docs/output.md \
-	docs/own.md \
-	docs/perf.md \
 	docs/performance.md \
-	docs/runtimes.md \
+	docs/services.md \
 	docs/shell.md \
+	docs/slow.md \
 	docs/sources.md \
-	docs/traces.md \
-	docs/tui.md \
 	docs/tui.svg \
+	docs/waits.md \
 	docs/web.md
 
 # The program writes its own completion scripts, so a cross build goes without them.

@@ -20,6 +20,12 @@ def reachable(folder):
     return {folder}.union(*map(reachable, MAY_INCLUDE[folder]))
 
 
+def anchors(page: Path) -> set[str]:
+    """The names by which GitHub links to the page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 class Project(Case):
     def flags(self):
         flags = re.findall(r"(?m)^  (-\w+)", self.text("-help"))
@@ -47,8 +53,11 @@ class Project(Case):
 
     def test_links_lead_somewhere(self):
         for page in (ROOT / "README.md", ROOT / "NEWS.md", *ROOT.glob("docs/*.md")):
-            for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+            for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+                path = page.parent / (target or page.name)
+                self.assertTrue(path.exists(), f"{page.name}: {target}")
+                if anchor:
+                    self.assertIn(anchor, anchors(path), f"{page.name}: {target}")
 
     def test_folders_depend_only_downward(self):
         for source in ROOT.glob("src/**/*.[ch]"):

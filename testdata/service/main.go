@@ -1,4 +1,4 @@
-// A service with three faults, which docs/answers.md finds with cprof: a heap leak, a goroutine
+// A service with three faults, which docs/services.md finds with cprof: a heap leak, a goroutine
 // leak and, in an instance that is started with -strict, a pattern that is compiled for each order.
 //
 // It sends itself orders, and prints the address at which it serves /debug/pprof.

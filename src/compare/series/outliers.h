@@ -1,4 +1,4 @@
-/* The parts of a grid whose shares differ from the others'. docs/answers.md states the method. */
+/* The parts of a grid whose shares differ from the others'. docs/services.md states the method. */
 #pragma once
 
 #include "compare/series/grid.h"

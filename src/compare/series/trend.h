@@ -1,4 +1,4 @@
-/* Which rows of a series grow with time. docs/answers.md states the method. */
+/* Which rows of a series grow with time. docs/services.md states the method. */
 #pragma once
 
 #include "compare/series/grid.h"
