@@ -180,6 +180,7 @@ libcprof_a_SOURCES += \
 
 libcprof_a_SOURCES += \
 	src/query/call_tree.c src/query/call_tree.h \
+	src/query/call_tree_walk.c \
 	src/query/digest/activity.c src/query/digest/activity.h \
 	src/query/digest/digest.c src/query/digest/digest.h \
 	src/query/edges.c src/query/edges.h \
@@ -201,10 +202,12 @@ libcprof_a_SOURCES += \
 	src/query/own/filter.c \
 	src/query/own/own.c src/query/own/own.h \
 	src/query/query.h \
+	src/query/quota.c src/query/quota.h \
 	src/query/ranking.c src/query/ranking.h \
 	src/query/search.c src/query/search.h \
 	src/query/stacks.c src/query/stacks.h \
-	src/query/view.c src/query/view.h
+	src/query/view.c src/query/view.h \
+	src/query/walkers.c src/query/walkers.h
 
 libcprof_a_SOURCES += \
 	src/compare/benchmarks.c src/compare/benchmarks.h \

@@ -183,39 +183,23 @@ static void write_branch(const struct page_source *source, const struct branch *
     }
 }
 
-/* The whole tree of a huge profile is not worth building only to find it too large. */
-static void grow_until(struct call_tree *tree, struct nodes *nodes, struct tree_params params,
-                       size_t max_branches)
-{
-    enum { REFINEMENT = 8 };
-    for (params.least_share = 1 / (double)max_branches;; params.least_share /= REFINEMENT) {
-        call_tree_init(tree, nodes, params);
-        if (!tree->pruned || tree->least <= 1 || tree->branches.len > max_branches)
-            return;
-        call_tree_deinit(tree);
-    }
-}
-
 size_t page_write_tree(struct page_source *source, const char *key, struct tree_params params,
                        size_t max_branches)
 {
     const struct view *view = &source->report->view;
     struct json *json = source->json;
+    params.least_width = 1;
     params.max_depth = MAX_FLAME_DEPTH;
+    params.max_branches = max_branches;
     AUTO_CALL_TREE struct call_tree tree;
-    if (params.least_share > 0)
-        call_tree_init(&tree, &source->nodes, params);
-    else
-        grow_until(&tree, &source->nodes, params, max_branches);
-    size_t count = tree.branches.len;
-    while (count > max_branches + 2 * (size_t)params.zoom_depth)
-        count = call_tree_coarsen(&tree);
+    call_tree_init(&tree, &source->nodes, params);
     json_open(json, key, '{');
     json_bool(json, "pruned", tree.pruned);
     json_int(json, "stride", view->query->mean ? 9 : view->has_negatives ? 7 : 5);
     json_open(json, "branches", '[');
     write_branch(source, &tree.all, 0, -1);
-    for (AUTO_TREE_WALK struct tree_walk walk = {&tree}; tree_walk_next(&walk);)
+    size_t count = 0;
+    for (AUTO_TREE_WALK struct tree_walk walk = {&tree}; tree_walk_next(&walk); count++)
         write_branch(source, walk.branch, walk.depth + 1,
                      name_list_place(&source->names, walk.branch->node));
     json_close(json, ']');

@@ -27,6 +27,8 @@ struct tree_params {
     double least_share;  /* prune the branches that are narrower than this share of the whole */
     int64_t least_width; /* or else than this */
     uint32_t max_depth;  /* and those that are deeper than this, unless it is 0 */
+    /* And, unless this is 0, the narrowest of the others until no more than so many are left. */
+    size_t max_branches;
     /* A path of call_tree_key()s. Only it is followed, and its end counts as the whole. */
     const uint32_t *zoom;
     uint32_t zoom_depth;
@@ -47,20 +49,34 @@ void call_tree_init(struct call_tree *tree, struct nodes *nodes, struct tree_par
 /* Accepts all zeros. */
 void call_tree_deinit(struct call_tree *tree);
 
-/* `depth` is 0 for a root. The branch's links to its parent and children are not for use. */
-typedef void branch_visitor(void *context, const struct branch *branch, uint32_t depth);
+/* A parent is always visited before its children. */
+enum visit_order {
+    VISIT_WIDEST_FIRST,    /* the reading order */
+    VISIT_NARROWEST_FIRST, /* that in which call_tree_init() gives branches their children */
+    VISIT_ANY,             /* the fastest, on all cores at once */
+};
+
+struct visit {
+    const struct branch *branch; /* of its links, only the count of its children is for use */
+    uint32_t depth;              /* 0 for a root */
+    unsigned worker;
+};
+
+typedef void branch_visitor(void *context, struct visit visit);
 
 /*
- * Calls `visit` for each branch in reading order, without keeping the tree, so memory follows its
- * depth and not its size. Returns the branch that stands for all of it.
+ * Calls `visit` for each branch of the whole tree without keeping it, so memory follows its depth
+ * and not its size. Returns the branch that stands for all of it.
  */
-struct branch call_tree_visit(struct nodes *nodes, struct tree_params params, branch_visitor *visit,
-                              void *context);
+struct branch call_tree_visit(struct nodes *nodes, bool inverted, enum visit_order order,
+                              branch_visitor *visit, void *context);
 
 /*
- * Prunes at twice the width, or more if that would change nothing. What goes stays in `branches`,
- * out of a walk's reach. Returns how many branches are left.
+ * Prunes under `least`, which has been raised. What goes stays in `branches`, out of a walk's
+ * reach. Returns how many branches are left.
  */
+size_t call_tree_prune(struct call_tree *tree);
+/* The same at twice the width, or more if that would change nothing. */
 size_t call_tree_coarsen(struct call_tree *tree);
 
 /* A short name for a node that, unlike its index, does not change with the filters. */
@@ -94,6 +110,12 @@ struct tree_walk {
 /* Moves to the next branch. False after the last. */
 bool tree_walk_next(struct tree_walk *walk);
 void tree_walk_deinit(struct tree_walk *walk);
+
+/* NO_INDEX gives `all`. */
+static inline struct branch *call_tree_branch(struct call_tree *tree, uint32_t index)
+{
+    return index == NO_INDEX ? &tree->all : &tree->branches.items[index];
+}
 
 static inline const struct branch *branch_parent(const struct call_tree *tree,
                                                  const struct branch *branch)

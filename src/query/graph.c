@@ -160,7 +160,7 @@ struct census {
     size_t count;
     int64_t total;
     uint64_t smallest;
-};
+} __attribute__((aligned(64))); /* so that two workers never share a cache line */
 
 static void count_cost(struct census *census, const struct cost *cost)
 {
@@ -171,17 +171,29 @@ static void count_cost(struct census *census, const struct cost *cost)
     census->smallest = MIN(census->smallest, size_of(cost));
 }
 
-static void count_branch(void *census, const struct branch *branch, uint32_t depth)
+static void count_branch(void *parts, struct visit visit)
 {
-    (void)depth;
-    count_cost(census, &branch->cost);
+    count_cost((struct census *)parts + visit.worker, &visit.branch->cost);
+}
+
+static void count_branches(struct nodes *nodes, struct census *census)
+{
+    struct census parts[MAX_WORKERS];
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        parts[i] = *census;
+    call_tree_visit(nodes, false, VISIT_ANY, count_branch, parts);
+    for (size_t i = 0; i < MAX_WORKERS; i++) {
+        census->count += parts[i].count;
+        census->total += parts[i].total;
+        census->smallest = MIN(census->smallest, parts[i].smallest);
+    }
 }
 
 /* The whole tree can be far larger than the profile, so it is only counted, and then built as far
  * as it will be shown. */
 static void measure_branches(struct graph *graph, double node_fraction, struct census *census)
 {
-    call_tree_visit(graph->nodes, (struct tree_params){0}, count_branch, census);
+    count_branches(graph->nodes, census);
     const uint64_t cutoff = MIN(fraction_of(census->total, node_fraction), INT64_MAX);
     call_tree_init(
         &graph->tree, graph->nodes,

@@ -3,15 +3,6 @@
 #include "report/data.h"
 #include "report/flame/flames.h"
 
-static void append_frame(struct out *path, struct str label)
-{
-    const size_t start = path->len;
-    out_text(path, label);
-    char *const end = path->data + path->len;
-    for (char *at = path->data + start; (at = memchr(at, ';', (size_t)(end - at)));)
-        *at = ':';
-}
-
 static void write_count(const struct report *report, int64_t value, struct out *out)
 {
     out_char(out, ' ');
@@ -54,6 +45,8 @@ static bool has_misleading_name(struct nodes *nodes)
 struct folder {
     const struct report *report;
     struct nodes *nodes;
+    struct str *frames;   /* by node: its label as the format allows it, made on demand */
+    struct arena escaped; /* those of them that differ from their labels */
     struct out path;
     VEC(size_t) lengths; /* of the path, at each depth */
     struct out head;     /* the first lines, held until it is known what must come before them */
@@ -74,15 +67,32 @@ static void release_head(struct folder *f)
     out_str(f->out, head);
 }
 
-static void fold_branch(void *context, const struct branch *branch, uint32_t depth)
+static struct str escape_frame(struct folder *f, struct str label)
+{
+    AUTO_OUT struct out text = {0};
+    out_text(&text, label);
+    char *const end = text.data + text.len;
+    for (char *at = text.data; (at = memchr(at, ';', (size_t)(end - at)));)
+        *at = ':';
+    const struct str frame = out_contents(&text);
+    return str_equal(frame, label) ? label : arena_copy(&f->escaped, frame);
+}
+
+static void fold_branch(void *context, struct visit visit)
 {
     struct folder *f = context;
-    f->lengths.len = depth;
-    f->path.len = depth ? vec_last(&f->lengths) : 0;
-    if (depth)
+    const struct branch *branch = visit.branch;
+    struct str *frame = &f->frames[branch->node];
+    if (!frame->ptr)
+        *frame = escape_frame(f, nodes_label(f->nodes, branch->node));
+    f->lengths.len = visit.depth;
+    f->path.len = visit.depth ? vec_last(&f->lengths) : 0;
+    if (visit.depth)
         out_char(&f->path, ';');
-    append_frame(&f->path, nodes_label(f->nodes, branch->node));
+    out_str(&f->path, *frame);
     vec_push(&f->lengths, f->path.len);
+    if (!branch->cost.flat.sum && !branch->flat_loss)
+        return;
     write_stack(f->report, out_contents(&f->path), branch, f->out);
     if (f->out == &f->head && f->head.len >= FORMAT_HEAD_SIZE)
         release_head(f);
@@ -93,12 +103,14 @@ bool write_folded(struct report *report, struct error *err)
     (void)err;
     AUTO_NODES struct nodes nodes;
     nodes_init(&nodes, &report->view, report_node_shape(report));
-    struct folder f = {report, &nodes, .out = &f.head};
-    const struct branch all = call_tree_visit(
-        &nodes, (struct tree_params){.inverted = report->options->inverted}, fold_branch, &f);
+    AUTO_FREE struct str *frames = mem_zeroed(nodes.list.len, sizeof *frames);
+    struct folder f = {report, &nodes, frames, .out = &f.head};
+    const struct branch all =
+        call_tree_visit(&nodes, report->options->inverted, VISIT_WIDEST_FIRST, fold_branch, &f);
     write_stack(report, STR(FOLDED_NO_STACK), &all, f.out);
     if (f.out == &f.head)
         release_head(&f);
+    arena_deinit(&f.escaped);
     out_deinit(&f.path);
     out_deinit(&f.head);
     vec_deinit(&f.lengths);
