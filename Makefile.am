@@ -181,6 +181,7 @@ libcprof_a_SOURCES += \
 libcprof_a_SOURCES += \
 	src/query/call_tree.c src/query/call_tree.h \
 	src/query/call_tree_walk.c \
+	src/query/callees.c src/query/callees.h \
 	src/query/digest/activity.c src/query/digest/activity.h \
 	src/query/digest/digest.c src/query/digest/digest.h \
 	src/query/edges.c src/query/edges.h \

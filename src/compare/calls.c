@@ -1,7 +1,7 @@
 #include "compare/calls.h"
 
 #include "compare/sides.h"
-#include "query/edges.h"
+#include "query/callees.h"
 
 static void join_row(struct calls *calls, uint32_t function, uint32_t row)
 {
@@ -40,14 +40,48 @@ const struct change *function_change(const struct calls *calls, uint32_t functio
                           : &calls->joined.items[at].changes[measure];
 }
 
-static void add_call(struct calls *calls, uint32_t caller, uint32_t callee, int side, double cost)
+/* One run, on its way into the calls. */
+struct run_adder {
+    struct calls *calls;
+    const struct matched_run *run;
+    int side;
+    double scale;
+};
+
+static uint32_t function_of(const struct run_adder *a, uint32_t node)
 {
-    if (caller == callee)
-        return;
-    const uint32_t call = key_set_add(&calls->pairs, key_of_pair(caller, callee));
-    if (call >= calls->list.len)
-        vec_push(&calls->list, (struct call){caller, callee});
-    calls->list.items[call].costs[side] += cost;
+    return a->calls->functions[a->run->rows[node]];
+}
+
+/* The callees differ. There may be millions of calls, so each caller has just the room it needs. */
+static void add_calls(const struct run_adder *a, struct caller *caller, const struct edge *edges,
+                      size_t count)
+{
+    uint32_t *const places = a->calls->places;
+    const uint32_t known = caller->count;
+    for (uint32_t place = 0; place < known; place++)
+        places[caller->calls[place].callee] = place;
+    size_t added = 0;
+    for (size_t i = 0; i < count; i++)
+        added += places[function_of(a, edges[i].callee)] == NO_INDEX;
+    if (added)
+        caller->calls = mem_resize(caller->calls, known + added, sizeof *caller->calls);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t callee = function_of(a, edges[i].callee);
+        uint32_t place = places[callee];
+        if (place == NO_INDEX)
+            caller->calls[place = caller->count++] = (struct call){.callee = callee};
+        caller->calls[place].costs[a->side] += (double)edges[i].weight.sum * a->scale;
+    }
+    for (uint32_t place = 0; place < known; place++)
+        places[caller->calls[place].callee] = NO_INDEX;
+}
+
+static void add_callees(void *context, uint32_t node, struct edge *edges, size_t count)
+{
+    const struct run_adder *a = context;
+    if (count)
+        add_calls(a, &a->calls->callers[function_of(a, node)], edges, count);
 }
 
 static uint32_t outermost_node(const struct nodes *nodes, const struct sample *sample)
@@ -80,34 +114,33 @@ static void map_to_functions(const struct calls *calls, const struct matched_run
     }
 }
 
+static void add_roots(const struct run_adder *a, const struct nodes *nodes)
+{
+    const struct view *view = nodes->view;
+    AUTO_FREE int64_t *sums = mem_zeroed(nodes->list.len, sizeof *sums);
+    for (size_t i = 0; i < view->profile.samples.len; i++) {
+        const uint32_t node = outermost_node(nodes, &view->profile.samples.items[i]);
+        if (node != NO_INDEX)
+            sums[node] += sample_weight(view, i).sum;
+    }
+    AUTO_VEC edge_vec edges = {0};
+    for (uint32_t node = 0; node < nodes->list.len; node++)
+        if (sums[node])
+            vec_push(&edges, (struct edge){.callee = node, {sums[node]}});
+    add_calls(a, &a->calls->callers[a->calls->root], edges.items, edges.len);
+}
+
 static void add_run(void *context, const struct matched_run *run, int side, double scale)
 {
-    struct calls *calls = context;
-    const size_t count = run->nodes.list.len;
+    struct run_adder adder = {context, run, side, scale};
     struct nodes functions = run->nodes;
     AUTO_STACK_MAP struct stack_map map = {0};
-    if (calls->joined.len) {
-        map_to_functions(calls, run, &map);
+    if (adder.calls->joined.len) {
+        map_to_functions(adder.calls, run, &map);
         functions.map = map;
     }
-    AUTO_FREE uint8_t *roles = memset(mem_alloc(count, sizeof *roles), ROLE_WANTED, count);
-    AUTO_VEC edge_vec edges = {0};
-    edges_find(&functions, (struct edge_search){.roles = roles}, &edges);
-    table_reserve(&calls->pairs.table, edges.len);
-    vec_for_each (edge, &edges)
-        add_call(calls, calls->functions[run->rows[edge->caller]],
-                 calls->functions[run->rows[edge->callee]], side, (double)edge->weight.sum * scale);
-
-    AUTO_FREE int64_t *roots = mem_zeroed(count, sizeof *roots);
-    for (size_t i = 0; i < run->view.profile.samples.len; i++) {
-        const uint32_t node = outermost_node(&run->nodes, &run->view.profile.samples.items[i]);
-        if (node != NO_INDEX)
-            roots[node] += sample_weight(&run->view, i).sum;
-    }
-    for (size_t node = 0; node < count; node++)
-        if (roots[node])
-            add_call(calls, calls->root, calls->functions[run->rows[node]], side,
-                     (double)roots[node] * scale);
+    callees_visit(&functions, NULL, add_callees, &adder);
+    add_roots(&adder, &functions);
 }
 
 /* What a closure's name has before its number, as "main.f.func" in "main.f.func2"; or else empty.
@@ -152,20 +185,32 @@ static bool *find_renumbered(const struct comparison *c)
     return renumbered;
 }
 
+static void judge_calls(struct calls *calls, uint32_t function, const bool *renumbered)
+{
+    struct caller *caller = &calls->callers[function];
+    for (uint32_t i = 0; i < caller->count; i++) {
+        struct call *call = &caller->calls[i];
+        call->is_changed =
+            call->costs[OLD] == 0 || call->costs[NEW] == 0 || renumbered[call->callee];
+        caller->has_changed_calls |= call->is_changed;
+    }
+    for (uint32_t i = 0; caller->has_changed_calls && i < caller->count; i++)
+        if (!caller->calls[i].is_changed)
+            key_set_add(&calls->unchanged, key_of_pair(function, caller->calls[i].callee));
+    calls->any_changed |= caller->has_changed_calls;
+}
+
 bool calls_init(struct calls *calls, struct comparison *c, struct error *err)
 {
-    *calls = (struct calls){c, .root = (uint32_t)c->rows.len};
+    *calls = (struct calls){c, .root = (uint32_t)c->rows.len,
+                            .callers = mem_zeroed(c->rows.len + 1, sizeof *calls->callers),
+                            new_index_map(c->rows.len)};
     group_rows(calls);
     if (!sides_revisit(c, add_run, calls, err))
         return false;
     AUTO_FREE bool *renumbered = find_renumbered(c);
-    calls->has_changed_calls = mem_zeroed(c->rows.len + 1, sizeof(bool));
-    vec_for_each (call, &calls->list) {
-        call->is_changed =
-            call->costs[OLD] == 0 || call->costs[NEW] == 0 || renumbered[call->callee];
-        calls->has_changed_calls[call->caller] |= call->is_changed;
-        calls->any_changed |= call->is_changed;
-    }
+    for (uint32_t function = 0; function <= calls->root; function++)
+        judge_calls(calls, function, renumbered);
     return true;
 }
 
@@ -174,7 +219,9 @@ void calls_deinit(struct calls *calls)
     free(calls->functions);
     key_set_deinit(&calls->joined_functions);
     vec_deinit(&calls->joined);
-    vec_deinit(&calls->list);
-    key_set_deinit(&calls->pairs);
-    free(calls->has_changed_calls);
+    for (uint32_t function = 0; calls->callers && function <= calls->root; function++)
+        free(calls->callers[function].calls);
+    free(calls->callers);
+    free(calls->places);
+    key_set_deinit(&calls->unchanged);
 }

@@ -9,9 +9,16 @@
 #include "compare/compare.h"
 
 struct call {
-    uint32_t caller, callee;
     double costs[SIDES];
+    uint32_t callee;
     bool is_changed; /* one side lacks it, or its callee's name now means another function */
+};
+
+/* The calls that one function makes. */
+struct caller {
+    struct call *calls;
+    uint32_t count;
+    bool has_changed_calls;
 };
 
 struct calls {
@@ -20,9 +27,9 @@ struct calls {
     uint32_t root;       /* the number of rows, which stands for the caller of outermost frames */
     struct key_set joined_functions; /* those that have several rows */
     VEC(struct compared_row) joined; /* and for each of them, the sum of its rows */
-    VEC(struct call) list;
-    struct key_set pairs;
-    bool *has_changed_calls; /* by caller */
+    struct caller *callers;          /* by function, and for the root */
+    uint32_t *places;         /* by function: its place among the calls at hand, or NO_INDEX */
+    struct key_set unchanged; /* the ends of such calls, of the callers that also have others */
     bool any_changed;
 };
 
@@ -36,10 +43,9 @@ void calls_deinit(struct calls *calls);
 const struct change *function_change(const struct calls *calls, uint32_t function,
                                      enum measure measure);
 
+/* Of a call that some run makes. */
 static inline bool call_is_changed(const struct calls *calls, uint32_t caller, uint32_t callee)
 {
-    if (!calls->has_changed_calls[caller])
-        return false;
-    const uint32_t call = key_set_find(&calls->pairs, key_of_pair(caller, callee));
-    return call != NO_INDEX && calls->list.items[call].is_changed;
+    return calls->callers[caller].has_changed_calls && caller != callee &&
+           key_set_find(&calls->unchanged, key_of_pair(caller, callee)) == NO_INDEX;
 }

@@ -75,6 +75,14 @@ static void flow_add_change(struct flow *flow, uint32_t row, const struct change
     flow_add(flow, row, fmax(growth_of(change), 0), fmax(-growth_of(change), 0));
 }
 
+static void book_call(struct account *account, const struct call *call)
+{
+    if (call->is_changed)
+        flow_add(&account->changed, call->callee, call->costs[NEW], call->costs[OLD]);
+    else
+        note_loss(&account->callee, call->callee, call->costs[OLD] - call->costs[NEW]);
+}
+
 static void open_accounts(struct mover *m)
 {
     const struct calls *calls = &m->calls;
@@ -88,12 +96,10 @@ static void open_accounts(struct mover *m)
             flow_add_change(&account->lines[measure], row, &compared->changes[measure]);
         account->has_loose_lines |= compared->present[OLD] != compared->present[NEW];
     }
-    vec_for_each (call, &calls->list) {
-        struct account *account = &m->accounts[call->caller];
-        if (call->is_changed)
-            flow_add(&account->changed, call->callee, call->costs[NEW], call->costs[OLD]);
-        else
-            note_loss(&account->callee, call->callee, call->costs[OLD] - call->costs[NEW]);
+    for (uint32_t function = 0; function <= calls->root; function++) {
+        const struct caller *caller = &calls->callers[function];
+        for (uint32_t i = 0; i < caller->count; i++)
+            book_call(&m->accounts[function], &caller->calls[i]);
     }
 }
 

@@ -13,6 +13,7 @@ void page_source_init(struct page_source *source, const struct report *report, s
 
 void page_source_deinit(struct page_source *source)
 {
+    free(source->costs);
     name_list_deinit(&source->names);
     nodes_deinit(&source->nodes);
 }
@@ -233,6 +234,14 @@ void page_trim_rows(const struct ranking *ranking, size_t limit, index_vec *rows
     keep_flagged(rows, wanted);
 }
 
+const struct cost *page_costs(struct page_source *source)
+{
+    const struct nodes *nodes = &source->nodes;
+    if (!source->costs)
+        source->costs = stack_costs(nodes->view, &nodes->map, nodes->list.len);
+    return source->costs;
+}
+
 void page_write_cost(struct page_source *source, uint32_t node, const struct cost *cost)
 {
     json_int(source->json, NULL, name_list_place(&source->names, node));
@@ -242,10 +251,9 @@ void page_write_cost(struct page_source *source, uint32_t node, const struct cos
 
 void page_write_top(struct page_source *source, const bool *chosen, size_t max_rows)
 {
-    const struct view *view = &source->report->view;
     struct nodes *nodes = &source->nodes;
     struct json *json = source->json;
-    AUTO_FREE struct cost *costs = stack_costs(view, &nodes->map, nodes->list.len);
+    const struct cost *costs = page_costs(source);
     AUTO_VEC index_vec rows = {0};
     const struct ranking ranking = {nodes, .costs = costs, .count = nodes->list.len};
     ranking_candidates(&ranking, source->report->options->drop_negative, &rows);

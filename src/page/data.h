@@ -13,6 +13,7 @@ struct page_source {
     struct nodes nodes;
     struct name_list names; /* of the nodes that have been written so far */
     struct json *json;
+    struct cost *costs; /* made on demand by page_costs() */
 };
 
 #define AUTO_PAGE_SOURCE CLEANUP(page_source_deinit)
@@ -45,6 +46,8 @@ void page_write_search(struct page_source *source, const struct search *search);
 /* The function that the chosen node is a part of, if just one is chosen. */
 void page_write_function(struct page_source *source, const bool *chosen);
 
+/* For calls.c: the cost of each node. */
+const struct cost *page_costs(struct page_source *source);
 /* For calls.c: keeps the first `limit` rows by each measure, since the page may sort by either. */
 void page_trim_rows(const struct ranking *ranking, size_t limit, index_vec *rows);
 /* For calls.c: adds a node's place among the names, its flat and its cum to the open array. */

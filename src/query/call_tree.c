@@ -192,6 +192,7 @@ static void follow_lone_sample(struct grower *g, struct bud *bud)
     const uint32_t start = bud->depth, deepest = g->params.max_depth
                                                      ? g->params.zoom_depth + g->params.max_depth
                                                      : NO_INDEX;
+    walker_prefetch(walker, g->nodes, g->params.inverted);
     struct branch *branch = &tree->branches.items[bud->branch];
     for (; walker.frames_left && bud->depth < deepest; bud->depth++) {
         branch->children = (struct span){(uint32_t)tree->branches.len, 1};
