@@ -295,6 +295,7 @@ libcprof_a_SOURCES += \
 	src/page/data.c src/page/data.h \
 	src/page/html.c \
 	src/page/page.h \
+	src/page/sums.c \
 	src/page/timeline.c src/page/timeline.h
 
 libcprof_a_SOURCES += \

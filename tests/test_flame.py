@@ -222,6 +222,20 @@ class Html(Case):
                            for name, flat, cum in each["top"]["rows"] if flat] for each in stored],
                          [[["f", 40, 40]], [["f", 2, 2]]])
 
+    def test_each_sample_type_has_its_own_calls_whether_or_not_it_is_a_multiple_of_the_last(self):
+        stacks = {"m f": (2, 3, 30, 30), "m g": (4, 6, 60, 61), "m f g": (0, 0, 0, 5)}
+        page = self.text("-html", "-sample_index=0", simple("p.gz", stacks, *(f"{t}/count" for t in "abcd")))
+        data = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
+        calls = []
+        for each in data["stored"]:
+            names = [data["texts"][name[0]] for name in each["names"]]
+            calls.append({names[a] + names[b]: value for a, b, _, value in each["calls"]["edges"]}
+                         | {names[row]: cum for row, _, cum in each["calls"]["rows"]})
+        self.assertEqual(calls, [{"mf": 2, "mg": 4, "m": 6, "f": 2, "g": 4},
+                                 {"mf": 3, "mg": 6, "m": 9, "f": 3, "g": 6},
+                                 {"mf": 30, "mg": 60, "m": 90, "f": 30, "g": 60},
+                                 {"mf": 35, "mg": 61, "fg": 5, "m": 96, "f": 35, "g": 66}])
+
     def test_it_is_the_same_on_every_run_and_names_cannot_end_a_script(self):
         path = Profile(binary=HOSTILE[0]).add(HOSTILE, 1).save("p.gz")
         page = self.text("-html", path)

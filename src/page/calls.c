@@ -6,11 +6,10 @@ struct neighbours {
     struct page_source *source;
     const struct cost *costs;
     index_vec rows;
-    size_t count;   /* of the rows, before they were cut to their limit */
-    uint8_t *roles; /* by node; those of the rows are wanted */
-    edge_vec edges;
+    size_t count;           /* of the rows, before they were cut to their limit */
+    uint8_t *roles;         /* by node; those of the rows are wanted */
+    struct page_sums *sums; /* once it is pruned, edge `max_edges` - 1 is the one to beat */
     size_t max_edges;
-    bool is_pruned; /* and then the last of the first `max_edges` is the one to beat */
 
     /* The old side of a diff. `base_costs` is NULL unless both sides are known. */
     struct view base_view;
@@ -23,7 +22,6 @@ static void neighbours_deinit(struct neighbours *n)
 {
     vec_deinit(&n->rows);
     free(n->roles);
-    vec_deinit(&n->edges);
     profile_deinit(&n->base_view.profile);
     free(n->base_costs);
     key_set_deinit(&n->pairs);
@@ -74,9 +72,9 @@ static int compare_edges(const void *left, const void *right, void *unused)
 
 static void keep_heaviest(struct neighbours *n)
 {
-    vec_sort(&n->edges, compare_edges, NULL);
-    n->is_pruned |= n->edges.len > n->max_edges;
-    n->edges.len = MIN(n->edges.len, n->max_edges);
+    vec_sort(&n->sums->edges, compare_edges, NULL);
+    n->sums->is_pruned |= n->sums->edges.len > n->max_edges;
+    n->sums->edges.len = MIN(n->sums->edges.len, n->max_edges);
 }
 
 static void offer_edges(void *context, uint32_t caller, struct edge *edges, size_t count)
@@ -85,11 +83,12 @@ static void offer_edges(void *context, uint32_t caller, struct edge *edges, size
     struct neighbours *n = context;
     for (size_t i = 0; i < count; i++) {
         const struct edge *edge = &edges[i];
-        if ((n->is_pruned && compare_edges(edge, &n->edges.items[n->max_edges - 1], NULL) > 0) ||
+        if ((n->sums->is_pruned &&
+             compare_edges(edge, &n->sums->edges.items[n->max_edges - 1], NULL) > 0) ||
             (n->roles[edge->caller] != ROLE_WANTED && n->roles[edge->callee] != ROLE_WANTED))
             continue;
-        vec_push(&n->edges, *edge);
-        if (n->edges.len == 2 * n->max_edges)
+        vec_push(&n->sums->edges, *edge);
+        if (n->sums->edges.len == 2 * n->max_edges)
             keep_heaviest(n);
     }
 }
@@ -126,13 +125,16 @@ static void find_edges(struct neighbours *n)
     n->roles = memset(mem_alloc(nodes->list.len, 1), ROLE_KEEP, nodes->list.len);
     vec_for_each (row, &n->rows)
         n->roles[*row] = ROLE_WANTED;
-    visit_calls(n, nodes->view, offer_edges);
-    keep_heaviest(n);
+    if (!n->sums->has_edges) {
+        visit_calls(n, nodes->view, offer_edges);
+        keep_heaviest(n);
+        n->sums->has_edges = true;
+    }
     if (!n->base_costs)
         return;
-    vec_for_each (edge, &n->edges)
+    vec_for_each (edge, &n->sums->edges)
         key_set_add(&n->pairs, key_of_pair(edge->caller, edge->callee));
-    n->base_weights = mem_zeroed(n->edges.len, sizeof *n->base_weights);
+    n->base_weights = mem_zeroed(n->sums->edges.len, sizeof *n->base_weights);
     visit_calls(n, &n->base_view, note_base_weights);
 }
 
@@ -158,7 +160,7 @@ static void write_edge(const struct neighbours *n, const struct edge *edge)
     json_int(json, NULL, edge->inlined);
     json_int(json, NULL, weight_value(&source->report->view, edge->weight));
     if (n->base_costs)
-        json_int(json, NULL, -n->base_weights[edge - n->edges.items]);
+        json_int(json, NULL, -n->base_weights[edge - n->sums->edges.items]);
     json_close(json, ']');
 }
 
@@ -179,7 +181,7 @@ static void write_sides(const struct view *view, struct json *json)
 void page_write_calls(struct page_source *source, const bool *chosen, size_t max_rows,
                       size_t max_edges)
 {
-    CLEANUP(neighbours_deinit) struct neighbours n = {source, .max_edges = max_edges};
+    CLEANUP(neighbours_deinit) struct neighbours n = {source, .sums = &source->sums, max_edges};
     find_costs(&n);
     choose_rows(&n, chosen, max_rows);
     find_edges(&n);
@@ -187,7 +189,7 @@ void page_write_calls(struct page_source *source, const bool *chosen, size_t max
     struct json *json = source->json;
     json_open(json, "calls", '{');
     json_int(json, "count", (int64_t)n.count);
-    json_bool(json, "pruned", n.is_pruned);
+    json_bool(json, "pruned", n.sums->is_pruned);
     if (n.base_costs)
         write_sides(&source->report->view, json);
     json_open(json, "rows", '[');
@@ -195,7 +197,7 @@ void page_write_calls(struct page_source *source, const bool *chosen, size_t max
         write_row(&n, *node);
     json_close(json, ']');
     json_open(json, "edges", '[');
-    vec_for_each (edge, &n.edges)
+    vec_for_each (edge, &n.sums->edges)
         write_edge(&n, edge);
     json_close(json, ']');
     json_close(json, '}');

@@ -13,7 +13,7 @@ void page_source_init(struct page_source *source, const struct report *report, s
 
 void page_source_deinit(struct page_source *source)
 {
-    free(source->costs);
+    page_sums_deinit(&source->sums);
     name_list_deinit(&source->names);
     nodes_deinit(&source->nodes);
 }
@@ -237,9 +237,9 @@ void page_trim_rows(const struct ranking *ranking, size_t limit, index_vec *rows
 const struct cost *page_costs(struct page_source *source)
 {
     const struct nodes *nodes = &source->nodes;
-    if (!source->costs)
-        source->costs = stack_costs(nodes->view, &nodes->map, nodes->list.len);
-    return source->costs;
+    if (!source->sums.costs)
+        source->sums.costs = stack_costs(nodes->view, &nodes->map, nodes->list.len);
+    return source->sums.costs;
 }
 
 void page_write_cost(struct page_source *source, uint32_t node, const struct cost *cost)

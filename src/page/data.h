@@ -1,10 +1,21 @@
 /* The JSON that the page draws. types.d.ts describes the same objects for its script. */
 #pragma once
 
+#include "query/edges.h"
 #include "query/ranking.h"
 #include "query/search.h"
 #include "report/flame/flames.h"
 #include "report/flame/name_list.h"
+
+/* What passes over the stacks have found so far. All zeros is nothing. */
+struct page_sums {
+    uint32_t column;
+    struct cost *costs; /* by node */
+    edge_vec edges;     /* the heaviest, in order */
+    bool has_edges, is_pruned;
+};
+
+void page_sums_deinit(struct page_sums *sums);
 
 /* What the data is computed from: a report's view, and its nodes. It must not move. */
 struct page_source {
@@ -13,13 +24,18 @@ struct page_source {
     struct nodes nodes;
     struct name_list names; /* of the nodes that have been written so far */
     struct json *json;
-    struct cost *costs; /* made on demand by page_costs() */
+    struct page_sums sums;
 };
 
 #define AUTO_PAGE_SOURCE CLEANUP(page_source_deinit)
 
 void page_source_init(struct page_source *source, const struct report *report, struct json *json);
 void page_source_deinit(struct page_source *source);
+/*
+ * Empties the sums of a source that differed only in its column. A new source can use them if its
+ * column is a multiple of that one, as a CPU profile's time is of its count of samples.
+ */
+void page_source_take_sums(struct page_source *source, struct page_sums *sums);
 
 /*
  * Each of these writes one member, named `key` or as the function is, of the open object. `chosen`

@@ -11,7 +11,8 @@ enum { FILE_BRANCHES = 400000, FILE_ROWS = 40000, FILE_CALLS = 200000, MAX_FILE_
 struct page_file {
     const struct report *report;
     struct json json;
-    struct pool texts; /* of the names of all sample types */
+    struct pool texts;     /* of the names of all sample types */
+    struct page_sums sums; /* of the last sample type */
     size_t type_count, types_left, branches_left;
 };
 
@@ -82,10 +83,13 @@ static bool write_sample_type(struct page_file *file, uint32_t column, struct er
         return false;
     AUTO_PAGE_SOURCE struct page_source source;
     page_source_init(&source, &report, json);
+    page_source_take_sums(&source, &file->sums);
     json_open(json, NULL, '{');
     page_write_scale(&source);
     page_write_top(&source, NULL, FILE_ROWS / file->type_count);
     page_write_calls(&source, NULL, FILE_ROWS / file->type_count, FILE_CALLS / file->type_count);
+    file->sums = source.sums;
+    source.sums = (struct page_sums){0};
     write_tree_of_type(file, &source);
     name_list_write(&source.names, &file->texts, json);
     name_list_write_origins(&source.names, &file->texts, json);
@@ -120,6 +124,7 @@ bool write_html(struct report *report, struct error *err)
     pool_init(&file.texts);
     const bool written = write_data(&file, err);
     pool_deinit(&file.texts);
+    page_sums_deinit(&file.sums);
     if (!written)
         return false;
     /* A file is the same on every run, so its nonce comes from its data. */
