@@ -245,7 +245,10 @@ libcprof_a_SOURCES += \
 
 libcprof_a_SOURCES += \
 	src/report/assets.c src/report/assets.h \
-	src/report/callgrind.c \
+	src/report/callgrind/callgrind.c src/report/callgrind/callgrind.h \
+	src/report/callgrind/names.c src/report/callgrind/names.h \
+	src/report/callgrind/tree.c \
+	src/report/callgrind/writer.c \
 	src/report/cells.c \
 	src/report/code/assembly.c src/report/code/assembly.h \
 	src/report/code/disasm.c \
@@ -496,6 +499,7 @@ AM_TESTS_ENVIRONMENT = CPROF=$(abs_builddir)/cprof CPROF_FEATURES='$(FEATURES)' 
 	export CPROF CPROF_FEATURES CC;
 UNIT_TESTS = \
 	tests/unit/amounts \
+	tests/unit/calls \
 	tests/unit/noise \
 	tests/unit/patterns \
 	tests/unit/properties \

@@ -140,6 +140,15 @@ class Callgrind(Case):
         self.assertEqual(sorted(self.annotate("-call_tree", "p", inclusive="yes").values()), [7, 30, 30, 50, 87, 87])
 
     @needs_tools("callgrind_annotate")
+    def test_a_call_tree_tells_namesakes_apart_by_their_paths_and_files(self):
+        simple("p", {"m(m.c:1) a(m.c:5) b(m.c:7) f(x.c:1)": 40, "m(m.c:1) a(m.c:5) b(m.c:7) f(x.c:2)": 3,
+                     "m(m.c:2) f(x.c:1)": 20, "m(m.c:2) f(y.c:1)": 10, "m(m.c:3) f(y.c:1)": 5, "m(m.c:1) a(m.c:5)": 1})
+        self.assertEqual(self.annotate("-call_tree", "p"),
+                         {"PROGRAM TOTALS": 79, "x.c:f [1/2]": 43, "x.c:f [2/2]": 20, "y.c:f [1/2]": 10,
+                          "y.c:f [2/2]": 5, "m.c:a": 1})
+        self.assertEqual(self.text("-callgrind", "-call_tree", "p").count(" f [1/2]"), 1)
+
+    @needs_tools("callgrind_annotate")
     def test_a_recording_adds_up(self):
         path = TESTDATA / "go" / "cpu.pb.gz"
         total = sum(int(flat[:-2]) for flat in self.flat("-unit=ms", path).values())

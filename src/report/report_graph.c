@@ -19,22 +19,17 @@ struct node_shape report_node_shape(const struct report *report)
     return (struct node_shape){.granularity = report->options->query.granularity};
 }
 
-static double smallest_value(const struct graph *graph)
+uint64_t smallest_value(const struct view *view, const struct cost *cost, uint64_t so_far)
 {
-    uint64_t smallest = 0;
-    vec_for_each (vertex, &graph->shown) {
-        const int64_t flat = graph_flat(graph, *vertex);
-        const uint64_t size = magnitude(flat ? flat : graph_cum(graph, *vertex));
-        if (size && (!smallest || size < smallest))
-            smallest = size;
-    }
-    return (double)smallest;
+    const int64_t flat = weight_value(view, cost->flat);
+    const uint64_t size = magnitude(flat ? flat : weight_value(view, cost->cum));
+    return size && (!so_far || size < so_far) ? size : so_far;
 }
 
-static void settle_unit(struct report *report, const struct graph *graph, enum precision precision)
+void report_settle_unit(struct report *report, uint64_t smallest_row, enum precision precision)
 {
     struct notation *notation = &report->notation;
-    if (!graph->shown.len || !str_is(str_of(report->options->query.unit), "minimum"))
+    if (!str_is(str_of(report->options->query.unit), "minimum"))
         return;
     if (!notation->from) {
         const struct str unit = view_string(&report->view, view_column(&report->view)->unit);
@@ -43,7 +38,7 @@ static void settle_unit(struct report *report, const struct graph *graph, enum p
         return;
     }
     const double total = (double)report->view.total * notation->factor;
-    double smallest = smallest_value(graph) * notation->factor;
+    double smallest = (double)smallest_row * notation->factor;
     smallest = smallest > 0 ? smallest : total;
     notation->to = unit_natural(smallest, notation->from);
     /* Two decimals still show a value that is a hundredth of its unit. */
@@ -57,7 +52,11 @@ void report_graph_init(struct report_graph *g, struct report *report, struct nod
 {
     nodes_init(&g->nodes, &report->view, shape);
     graph_init(&g->graph, &g->nodes, params);
-    settle_unit(report, &g->graph, precision);
+    uint64_t smallest = 0;
+    vec_for_each (vertex, &g->graph.shown)
+        smallest = smallest_value(&report->view, &g->graph.costs[*vertex], smallest);
+    if (g->graph.shown.len)
+        report_settle_unit(report, smallest, precision);
 }
 
 void report_graph_deinit(struct report_graph *g)

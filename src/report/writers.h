@@ -26,7 +26,11 @@ struct graph_params report_graph_params(const struct report *report, size_t defa
 struct node_shape report_node_shape(const struct report *report);
 /* How a report writes values. Its unit must keep the smallest from becoming 0. */
 enum precision { TWO_DECIMALS, WHOLE_NUMBERS };
-/* Also settles the report's notation on one unit that suits the rows, unless -unit chose one. */
+/* The smaller of a row's value and `so_far`, in which 0 stands for no value. */
+uint64_t smallest_value(const struct view *view, const struct cost *cost, uint64_t so_far);
+/* Settles the report's notation on one unit that suits its rows, unless -unit chose one. */
+void report_settle_unit(struct report *report, uint64_t smallest_row, enum precision precision);
+/* Also settles the unit, if there are rows. */
 void report_graph_init(struct report_graph *g, struct report *report, struct node_shape shape,
                        const struct graph_params *params, enum precision precision);
 void report_graph_deinit(struct report_graph *g);
