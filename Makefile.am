@@ -483,12 +483,20 @@ completion/cprof: cprof$(EXEEXT)
 completion/_cprof: cprof$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) completion && ./cprof -completion=zsh >$@
 
-# `make bench` times everything beside pprof: see docs/performance.md.
-EXTRA_PROGRAMS = tests/bench/generate
-EXTRA_DIST += tests/bench/bench.py
+# `make bench` times everything beside its fastest peer: see docs/performance.md.
+EXTRA_PROGRAMS = tests/bench/generate tests/bench/timed
+tests_bench_timed_LDADD =
+EXTRA_DIST += \
+	tests/bench/bench.py \
+	tests/bench/convert.py \
+	tests/bench/inputs.py \
+	tests/bench/jobs.py \
+	tests/bench/programs \
+	tests/bench/rows.py \
+	tests/bench/table.py
 CLEANFILES += $(EXTRA_PROGRAMS)
 bench: all
-	$(MAKE) $(AM_MAKEFLAGS) tests/bench/generate$(EXEEXT)
+	$(MAKE) $(AM_MAKEFLAGS) tests/bench/generate$(EXEEXT) tests/bench/timed$(EXEEXT)
 	python3 -B $(srcdir)/tests/bench/bench.py --build . $(BENCH_FLAGS)
 .PHONY: bench
 
