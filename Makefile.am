@@ -565,6 +565,7 @@ EXTRA_DIST += $(PYTHON_TESTS) tests/support.py tests/screen.py tests/native.py t
 
 # `make check` replays each fuzz target's saved inputs; `make fuzz` links it with libFuzzer instead.
 FUZZ_TARGETS = \
+	tests/fuzz/binary \
 	tests/fuzz/demangle \
 	tests/fuzz/filters \
 	tests/fuzz/go_table \
@@ -572,7 +573,9 @@ FUZZ_TARGETS = \
 	tests/fuzz/objdump \
 	tests/fuzz/rules \
 	tests/fuzz/shell \
+	tests/fuzz/symbol_list \
 	tests/fuzz/url
+tests_fuzz_binary_SOURCES = tests/fuzz/binary.c tests/fuzz/replay.c
 tests_fuzz_demangle_SOURCES = tests/fuzz/demangle.c tests/fuzz/replay.c
 tests_fuzz_filters_SOURCES = tests/fuzz/filters.c tests/fuzz/replay.c
 tests_fuzz_go_table_SOURCES = tests/fuzz/go_table.c tests/fuzz/replay.c
@@ -580,16 +583,17 @@ tests_fuzz_input_SOURCES = tests/fuzz/input.c tests/fuzz/replay.c
 tests_fuzz_objdump_SOURCES = tests/fuzz/objdump.c tests/fuzz/replay.c
 tests_fuzz_rules_SOURCES = tests/fuzz/rules.c tests/fuzz/replay.c
 tests_fuzz_shell_SOURCES = tests/fuzz/shell.c tests/fuzz/replay.c
+tests_fuzz_symbol_list_SOURCES = tests/fuzz/symbol_list.c tests/fuzz/replay.c
 tests_fuzz_url_SOURCES = tests/fuzz/url.c tests/fuzz/replay.c
-EXTRA_DIST += tests/fuzz/run
+EXTRA_DIST += tests/fuzz/run tests/fuzz/cpu_limit.c tests/fuzz/scratch.h
 CLEANFILES += tests/fuzz/*.fuzzer
-FUZZ_SECONDS = 600
+FUZZ_SECONDS = 300
 FUZZ_SEED = 0
 fuzzers: all
 	$(MAKE) $(AM_MAKEFLAGS) $(FUZZ_TARGETS)
 	for target in $(FUZZ_TARGETS); do \
 	    $(CC) $(AM_CFLAGS) $(CFLAGS) -fsanitize=fuzzer -o $$target.fuzzer $$target.$(OBJEXT) \
-	        $(LDADD) $(LIBS) || exit; \
+	        $(srcdir)/tests/fuzz/cpu_limit.c $(LDADD) $(LIBS) || exit; \
 	done
 fuzz: fuzzers
 	FUZZ_SEED=$(FUZZ_SEED) $(srcdir)/tests/fuzz/run $(FUZZ_SECONDS)

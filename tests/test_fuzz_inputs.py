@@ -14,8 +14,9 @@ class Replay(Case):
         for folder in folders:
             target, _, variant = folder.name.partition("-")
             with self.subTest(folder.name):
-                done = subprocess.run([Path(CPROF).parent / "tests/fuzz" / target, *folder.iterdir()],
-                                      env=self.env | {"FUZZ_FORMAT": "" if variant == "any" else variant},
+                env = {"FUZZ_FORMAT": "" if variant == "any" else variant, "FUZZ_TRIALS": "300",
+                       "ASAN_OPTIONS": "intercept_tls_get_addr=0"}
+                done = subprocess.run([Path(CPROF).parent / "tests/fuzz" / target, *folder.iterdir()], env=self.env | env,
                                       capture_output=True, timeout=TIMEOUT, check=False)
                 self.assertEqual(done.returncode, 0, done.stderr.decode(errors="replace"))
 
