@@ -508,6 +508,7 @@ AM_TESTS_ENVIRONMENT = CPROF=$(abs_builddir)/cprof CPROF_FEATURES='$(FEATURES)' 
 UNIT_TESTS = \
 	tests/unit/amounts \
 	tests/unit/calls \
+	tests/unit/flate \
 	tests/unit/noise \
 	tests/unit/patterns \
 	tests/unit/properties \

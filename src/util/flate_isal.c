@@ -4,7 +4,8 @@
 
 void deflate_piece(struct str input, bool last, struct out *out)
 {
-    AUTO_FREE struct isal_zstream *z = mem_alloc(1, sizeof *z);
+    /* isal_deflate_stateless_init() leaves the size of the window as it finds it. */
+    AUTO_FREE struct isal_zstream *z = mem_zeroed(1, sizeof *z);
     AUTO_FREE uint8_t *workspace = mem_alloc(ISAL_DEF_LVL2_DEFAULT, 1);
     isal_deflate_stateless_init(z);
     z->level = 2;
