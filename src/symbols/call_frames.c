@@ -16,7 +16,7 @@
 
 /* clang-format off */
 #define LIBDW_FUNCTIONS(F)                                                                         \
-    F(dwarf_begin_elf) F(dwarf_cfi_addrframe) F(dwarf_cfi_end) F(dwarf_end) F(dwarf_frame_cfa)     \
+    F(dwarf_cfi_addrframe) F(dwarf_cfi_end) F(dwarf_end) F(dwarf_errmsg) F(dwarf_frame_cfa)        \
     F(dwarf_frame_info) F(dwarf_frame_register) F(dwarf_getcfi) F(dwarf_getcfi_elf)
 /* clang-format on */
 DYNLIB(libdw, "libdw.so.1", "libdw1", LIBDW_FUNCTIONS);
@@ -176,17 +176,25 @@ static Dwarf_CFI *debug_frame(struct unwind_table *table)
     struct elf_file *const files[] = {table->binary.file, table->binary.debug};
     for (size_t i = 0; i < COUNT_OF(files) && !table->has_tried_debug_frame && !table->dwarf; i++)
         if (files[i] && dwarf_sections_keep_frames(files[i]))
-            table->dwarf = libdw.dwarf_begin_elf(files[i]->elf, DWARF_C_READ, NULL);
+            table->dwarf = dwarf_open(files[i]->elf);
     table->has_tried_debug_frame = true;
     return table->dwarf ? libdw.dwarf_getcfi(table->dwarf) : NULL;
+}
+
+static bool find_frame(Dwarf_CFI *frames, uint64_t address, Dwarf_Frame **frame)
+{
+    const bool found = libdw.dwarf_cfi_addrframe(frames, address, frame) == 0;
+    if (!found)
+        check_elfutils_memory(libdw.dwarf_errmsg(-1));
+    return found;
 }
 
 static struct unwind_rule *find_rule(struct unwind_table *table, uint64_t address)
 {
     address -= table->bias;
     Dwarf_Frame *frame;
-    if (libdw.dwarf_cfi_addrframe(table->eh_frame, address, &frame) != 0 &&
-        libdw.dwarf_cfi_addrframe(debug_frame(table), address, &frame) != 0)
+    if (!find_frame(table->eh_frame, address, &frame) &&
+        !find_frame(debug_frame(table), address, &frame))
         return NULL;
     const bool is_x86 = table->binary.file->machine == EM_X86_64;
     struct unwind_rule *rule = read_rule(

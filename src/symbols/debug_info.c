@@ -17,8 +17,8 @@
 
 /* clang-format off */
 #define LIBDW_FUNCTIONS(F)                                                                         \
-    F(dwarf_attr) F(dwarf_attr_integrate) F(dwarf_begin_elf) F(dwarf_child) F(dwarf_cu_info)       \
-    F(dwarf_end) F(dwarf_errmsg) F(dwarf_filesrc) F(dwarf_formstring) F(dwarf_formudata)           \
+    F(dwarf_attr) F(dwarf_attr_integrate) F(dwarf_child) F(dwarf_cu_info)                          \
+    F(dwarf_end) F(dwarf_filesrc) F(dwarf_formstring) F(dwarf_formudata)                           \
     F(dwarf_getsrc_die) F(dwarf_getsrcfiles) F(dwarf_linecol) F(dwarf_lineno) F(dwarf_linesrc)     \
     F(dwarf_hasattr) F(dwarf_lowpc)                                                                \
     F(dwarf_next_unit) F(dwarf_offdie) F(dwarf_ranges) F(dwarf_siblingof) F(dwarf_tag)
@@ -159,7 +159,7 @@ static void walk_children(const struct walk *walk, Dwarf_Die *parent, uint32_t s
             walk_children(walk, &die, inner, depth + 1);
     }
     if (status < 0)
-        walk->unit->fault = libdw.dwarf_errmsg(-1);
+        walk->unit->fault = dwarf_fault();
 }
 
 static void find_scopes(const struct search *search, struct unit *unit, Dwarf_Die *root)
@@ -196,7 +196,7 @@ static void search_unit(const struct search *search, Dwarf *dwarf, struct unit *
     const struct frame_table *table = search->table;
     Dwarf_Die root;
     if (!libdw.dwarf_offdie(dwarf, unit->offset, &root)) {
-        unit->fault = libdw.dwarf_errmsg(-1);
+        unit->fault = dwarf_fault();
         return;
     }
     struct range range = {0};
@@ -205,7 +205,7 @@ static void search_unit(const struct search *search, Dwarf *dwarf, struct unit *
              i < table->addresses.len && table->addresses.items[i] < range.high; i++)
             vec_push(&unit->hits, (struct hit){table->addresses.items[i], (uint32_t)i, NO_INDEX});
     if (range.next < 0)
-        unit->fault = libdw.dwarf_errmsg(-1);
+        unit->fault = dwarf_fault();
     if (!unit->hits.len)
         return;
     vec_sort(&unit->hits, compare_addresses, NULL);
@@ -216,6 +216,8 @@ static void search_unit(const struct search *search, Dwarf *dwarf, struct unit *
             hit->position.file = libdw.dwarf_linesrc(line, NULL, NULL);
             libdw.dwarf_lineno(line, &hit->position.line);
             libdw.dwarf_linecol(line, &hit->position.column);
+        } else {
+            dwarf_check_memory();
         }
     }
     unit->names.style = table->style;
@@ -225,8 +227,10 @@ static void search_unit(const struct search *search, Dwarf *dwarf, struct unit *
 static void search_units(void *context, unsigned worker, size_t begin, size_t end)
 {
     struct search *search = context;
-    for (size_t i = begin; i < end; i++)
+    for (size_t i = begin; i < end; i++) {
         search_unit(search, search->handles[worker], &search->units.items[i]);
+        dwarf_check_memory();
+    }
 }
 
 static string_id intern_path(struct pool *strings, const char *directory, const char *file)
@@ -260,9 +264,9 @@ static void add_frames(struct frame_table *table, const struct unit *unit, const
 static const char *run_search(struct search *search)
 {
     const struct elf_file *file = search->file;
-    Dwarf *first = search->handles[0] = libdw.dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    Dwarf *first = search->handles[0] = dwarf_open(file->elf);
     if (!first)
-        return libdw.dwarf_errmsg(-1);
+        return dwarf_fault();
     int status;
     size_t header_size;
     for (Dwarf_Off at = 0, next;
@@ -270,13 +274,12 @@ static const char *run_search(struct search *search)
                                           NULL, NULL));
          at = next)
         vec_push(&search->units, (struct unit){.offset = at + header_size});
-    const char *fault = status < 0 ? libdw.dwarf_errmsg(-1) : NULL;
+    const char *fault = status < 0 ? dwarf_fault() : NULL;
 
     const unsigned wanted = parallel_workers_for(
         MIN(search->units.len, search->table->addresses.len), UNITS_PER_WORKER);
     unsigned workers = 1;
-    while (workers < wanted &&
-           (search->handles[workers] = libdw.dwarf_begin_elf(file->elf, DWARF_C_READ, NULL)))
+    while (workers < wanted && (search->handles[workers] = dwarf_open(file->elf)))
         workers++;
     parallel_for(search->units.len, 1, workers, search_units, search);
     vec_for_each (unit, &search->units)

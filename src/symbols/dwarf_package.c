@@ -14,8 +14,7 @@
 DYNLIB(libelf, "libelf.so.1", "libelf1", LIBELF_FUNCTIONS);
 /* clang-format off */
 #define LIBDW_FUNCTIONS(F)                                                                         \
-    F(dwarf_attr) F(dwarf_begin_elf) F(dwarf_cu_info) F(dwarf_end) F(dwarf_formudata)              \
-    F(dwarf_get_units)
+    F(dwarf_attr) F(dwarf_cu_info) F(dwarf_end) F(dwarf_formudata) F(dwarf_get_units)
 /* clang-format on */
 DYNLIB(libdw, "libdw.so.1", "libdw1", LIBDW_FUNCTIONS);
 
@@ -141,9 +140,11 @@ bool package_unit_init(struct package_unit *unit, const struct elf_file *package
         from_base(program, ".debug_ranges", skeleton, DW_AT_GNU_ranges_base, DW_AT_GNU_ranges_base);
     unit->headers = create_headers();
     unit->elf = libelf.elf_memory(unit->headers, sizeof(struct headers));
+    if (!unit->elf)
+        out_of_memory();
     for (size_t i = 0; i < PART_COUNT; i++)
         dwarf_section_point_at(libelf.elf_getscn(unit->elf, 2 + i), contents[i]);
-    unit->dwarf = libdw.dwarf_begin_elf(unit->elf, DWARF_C_READ, NULL);
+    unit->dwarf = dwarf_open(unit->elf);
     Dwarf_CU *first;
     return libdw.dwarf_get_units(unit->dwarf, NULL, &first, NULL, NULL, &unit->root, NULL) == 0;
 }

@@ -1,17 +1,24 @@
 #include "symbols/dwarf_sections.h"
 
+#include <elfutils/libdw.h>
 #include <gelf.h>
 
 #include "util/flate.h"
 #include "util/os/dynlib.h"
+#include "util/os/memory.h"
 #include "util/os/parallel.h"
 
 /* clang-format off */
 #define LIBELF_FUNCTIONS(F)                                                                        \
-    F(elf_compress) F(elf_getdata) F(elf_getscn) F(elf_ndxscn) F(elf_rawdata) F(gelf_fsize)        \
-    F(gelf_getchdr) F(gelf_getshdr) F(gelf_update_shdr)
+    F(elf_compress) F(elf_errmsg) F(elf_getdata) F(elf_getscn) F(elf_ndxscn) F(elf_rawdata)        \
+    F(gelf_fsize) F(gelf_getchdr) F(gelf_getshdr) F(gelf_update_shdr)
 /* clang-format on */
 DYNLIB(libelf, "libelf.so.1", "libelf1", LIBELF_FUNCTIONS);
+#define LIBDW_FUNCTIONS(F)                                                                         \
+    F(dwarf_begin_elf)                                                                             \
+    F(dwarf_errmsg)                                                                                \
+    F(dwarf_new_oom_handler)
+DYNLIB(libdw, "libdw.so.1", "libdw1", LIBDW_FUNCTIONS);
 
 enum { BEST_DEFLATE_RATIO = 1032 };
 
@@ -131,7 +138,7 @@ static void move_discarded_lines(struct elf_file *file, Elf_Scn *scn)
 
 bool dwarf_sections_prepare(struct elf_file *file, struct error *err)
 {
-    if (!libelf_load(err))
+    if (!libelf_load(err) || !libdw_load(err))
         return false;
     AUTO_VEC inflation_vec plan = {0};
     Elf_Scn *lines = NULL;
@@ -158,6 +165,7 @@ bool dwarf_sections_prepare(struct elf_file *file, struct error *err)
         else
             damaged = section->name;
     }
+    check_elfutils_memory(libelf.elf_errmsg(-1));
     if (damaged)
         return fail(err, "%s does not decompress", damaged);
     if (lines)
@@ -168,8 +176,10 @@ bool dwarf_sections_prepare(struct elf_file *file, struct error *err)
 bool dwarf_sections_keep_frames(struct elf_file *file)
 {
     struct error ignored;
+    if (!libelf_load(&ignored) || !libdw_load(&ignored))
+        return false;
     bool found = false;
-    for (size_t i = 0; i < file->sections.len && libelf_load(&ignored); i++) {
+    for (size_t i = 0; i < file->sections.len; i++) {
         struct str name = str_of(file->sections.items[i].name);
         if (!str_consume(&name, STR(".debug_")) && !str_consume(&name, STR(".zdebug_")))
             continue;
@@ -179,4 +189,31 @@ bool dwarf_sections_keep_frames(struct elf_file *file)
             hide(libelf.elf_getscn(file->elf, i));
     }
     return found;
+}
+
+/* libdw's own handler exits with 1, which would tell a script of a regression. */
+static __attribute__((noreturn)) void on_lack_of_memory(void)
+{
+    out_of_memory();
+}
+
+struct Dwarf *dwarf_open(struct Elf *elf)
+{
+    Dwarf *dwarf = libdw.dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    dwarf_check_memory();
+    if (dwarf)
+        libdw.dwarf_new_oom_handler(dwarf, on_lack_of_memory);
+    return dwarf;
+}
+
+const char *dwarf_fault(void)
+{
+    dwarf_check_memory();
+    return libdw.dwarf_errmsg(-1);
+}
+
+void dwarf_check_memory(void)
+{
+    check_elfutils_memory(libdw.dwarf_errmsg(-1));
+    mem_check_room();
 }

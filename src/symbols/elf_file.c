@@ -95,13 +95,6 @@ static bool read_segments(struct elf_file *file, struct error *err)
 
 static bool read_headers(struct elf_file *file, struct error *err)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    char magic[SELFMAG];
-    if (pread(file->fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
-        return fail(err, "not an ELF file");
-    if (!libelf_load(err))
-        return false;
-    pthread_once(&once, agree_on_version);
     file->elf = libelf.elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
     GElf_Ehdr header;
     if (!file->elf || !libelf.gelf_getehdr(file->elf, &header))
@@ -112,6 +105,20 @@ static bool read_headers(struct elf_file *file, struct error *err)
     if (!file->bytes.ptr)
         return fail(err, "%s", libelf.elf_errmsg(-1));
     return read_sections(file, &header, err) && read_segments(file, err);
+}
+
+static bool read_file(struct elf_file *file, struct error *err)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    char magic[SELFMAG];
+    if (pread(file->fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
+        return fail(err, "not an ELF file");
+    if (!libelf_load(err))
+        return false;
+    pthread_once(&once, agree_on_version);
+    const bool ok = read_headers(file, err);
+    check_elfutils_memory(libelf.elf_errmsg(-1));
+    return ok;
 }
 
 struct elf_file *elf_file_create(const char *path, struct error *err)
@@ -129,7 +136,7 @@ struct elf_file *elf_file_create(const char *path, struct error *err)
     }
     struct elf_file *file = mem_alloc(1, sizeof *file);
     *file = (struct elf_file){.path = mem_strdup(path), .fd = fd};
-    if (!read_headers(file, err))
+    if (!read_file(file, err))
         elf_file_destroy(&file);
     return file;
 }

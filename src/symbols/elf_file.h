@@ -62,6 +62,16 @@ void elf_file_destroy(struct elf_file **file);
 /* Appends the code symbols of the full table or the dynamic one, in the table's order. */
 void elf_file_read_symbols(const struct elf_file *file, bool dynamic, symbol_vec *symbols);
 
+/*
+ * Takes what libelf or libdw gives as its last error. They report a lack of memory
+ * as they do damage, and a report must not go on without the names that this would cost.
+ */
+static inline void check_elfutils_memory(const char *fault)
+{
+    if (str_is(str_of(fault), "out of memory"))
+        out_of_memory();
+}
+
 /* The section of this name, or an empty one. */
 static inline struct section elf_file_section(const struct elf_file *file, const char *name)
 {

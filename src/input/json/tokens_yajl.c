@@ -85,6 +85,24 @@ static int on_close(void *context)
     return add_mark(t, JSON_CLOSE);
 }
 
+/* yajl does not check what its allocator returns. */
+static void *resize(void *context, void *block, size_t size)
+{
+    (void)context;
+    return mem_resize(block, size, 1);
+}
+
+static void *allocate(void *context, size_t size)
+{
+    return resize(context, NULL, size);
+}
+
+static void release(void *context, void *block)
+{
+    (void)context;
+    free(block);
+}
+
 struct tokenizer *tokenizer_create(struct error *err)
 {
     static const yajl_callbacks callbacks = {
@@ -101,8 +119,7 @@ struct tokenizer *tokenizer_create(struct error *err)
     if (!yajl_load(err))
         return NULL;
     struct tokenizer *t = mem_zeroed(1, sizeof *t);
-    if (!(t->handle = yajl.yajl_alloc(&callbacks, NULL, t)))
-        out_of_memory();
+    t->handle = yajl.yajl_alloc(&callbacks, &(yajl_alloc_funcs){allocate, resize, release}, t);
     yajl.yajl_config(t->handle, yajl_dont_validate_strings, 1);
     return t;
 }

@@ -32,6 +32,8 @@ static enum codec_result step(void *context, struct codec_buffers *buffers, stru
         lz4.LZ4F_decompress(context, buffers->out, &given, buffers->in, &taken, NULL);
     if (lz4.LZ4F_isError(code)) {
         error_set(err, "%s", lz4.LZ4F_getErrorName(code));
+        if (strcmp(err->message, "ERROR_allocation_failed") == 0)
+            out_of_memory();
         return CODEC_FAILED;
     }
     buffers->in += taken;

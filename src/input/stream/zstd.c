@@ -1,4 +1,5 @@
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "input/stream/codec.h"
 #include "util/os/dynlib.h"
@@ -10,6 +11,7 @@
     F(ZSTD_DCtx_setParameter)                                                                      \
     F(ZSTD_decompressStream)                                                                       \
     F(ZSTD_isError)                                                                                \
+    F(ZSTD_getErrorCode)                                                                           \
     F(ZSTD_getErrorName)
 DYNLIB(zstd, "libzstd.so.1", "libzstd1", ZSTD_FUNCTIONS);
 
@@ -40,6 +42,8 @@ static enum codec_result step(void *context, struct codec_buffers *buffers, stru
     buffers->out += out.pos;
     if (!zstd.ZSTD_isError(code))
         return code ? CODEC_CONTINUES : CODEC_FRAME_ENDED;
+    if (zstd.ZSTD_getErrorCode(code) == ZSTD_error_memory_allocation)
+        out_of_memory();
     error_set(err, "%s", zstd.ZSTD_getErrorName(code));
     return CODEC_FAILED;
 }

@@ -16,6 +16,8 @@ struct list_file list_file_open(const char *path)
 bool list_file_next(struct list_file *list)
 {
     const ssize_t length = list->file ? getline(&list->buffer, &list->capacity, list->file) : -1;
+    if (length < 0 && list->file && !feof(list->file) && errno == ENOMEM)
+        out_of_memory();
     if (length >= 0)
         list->line = str_trim((struct str){list->buffer, (size_t)length});
     return length >= 0;

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include "util/os/memory.h"
 #include "util/str.h"
 
 #if defined STATIC_BUILD
@@ -49,8 +50,10 @@ static void *open_library(const struct dynlib *library, struct error *err)
 static bool resolve(const struct dynlib *library, struct error *err)
 {
     void *handle = open_library(library, err);
-    if (!handle)
+    if (!handle) {
+        mem_check_room(); /* dlopen() does not tell a lack of memory from a lack of the library */
         return false;
+    }
     for (size_t i = 0; library->names[i]; i++) {
         const void *function = dlsym(handle, library->names[i]);
         if (!function)

@@ -2,7 +2,10 @@
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "util/os/heap.h"
@@ -18,12 +21,28 @@ void before_out_of_memory(void (*last_act)(void))
 
 void out_of_memory(void)
 {
+    /* Threads often run out together. The first speaks for all, and ends the process. */
+    static atomic_flag is_ending = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&is_ending))
+        pause();
     if (act_before_exit)
         act_before_exit();
     fputs("cprof: out of memory\n", stderr);
     tempfile_remove_all();
     /* Other threads may still be running, so exit handlers must not. */
     _exit(EXIT_ERROR);
+}
+
+void mem_check_room(void)
+{
+    enum { ROOM = 8 << 20 };
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return;
+    void *room = mmap(NULL, ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        out_of_memory();
+    munmap(room, ROOM);
 }
 
 static void *checked(void *block)
