@@ -459,6 +459,7 @@ dist_guides_DATA = \
 	docs/flamegraph.svg \
 	docs/flamegraphs.md \
 	docs/inputs.md \
+	docs/limits.md \
 	docs/native.md \
 	docs/output.md \
 	docs/performance.md \
@@ -532,6 +533,7 @@ PYTHON_TESTS = \
 	tests/test_jfr.py \
 	tests/test_json_inputs.py \
 	tests/test_large_values.py \
+	tests/test_limits.py \
 	tests/test_loading.py \
 	tests/test_measured_times.py \
 	tests/test_native_listings.py \

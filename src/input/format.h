@@ -10,6 +10,13 @@
 /* How much of an input, at most, is there to recognise it by. */
 enum { FORMAT_HEAD_SIZE = 64 << 10 };
 
+/*
+ * Where stacks share their frames in the file, a small file can hold very many: a tree of N
+ * branches has up to N * N / 2, and one deep stack may be paired with any number of labels.
+ */
+enum { MAX_SHARED_FRAMES = 1 << 28 };
+#define SHARED_FRAMES_FAULT "the stacks hold more than the limit of 268435456 frames"
+
 struct input_options;
 
 struct format {

@@ -83,12 +83,22 @@ static bool read_any(struct stream *stream, struct input_options options, struct
     return is_stray && fail(err, "this is text with a control byte in it, at offset %zu", text);
 }
 
+/* A plain file need not be read to see that it is too large. perf.data is mapped, at any size. */
+static bool check_size(struct stream *stream, struct error *err)
+{
+    struct stat status;
+    const int fd = stream_whole_file(stream);
+    return fd < 0 || fstat(fd, &status) != 0 || (uint64_t)status.st_size <= MAX_INPUT_SIZE ||
+           perf_data_format.recognizes(format_head(stream)) ||
+           fail(err, "larger than the limit of %d GiB", (int)(MAX_INPUT_SIZE >> 30));
+}
+
 bool input_read(struct source *source, struct input_options options, struct profile *profile,
                 struct error *err)
 {
     AUTO_STREAM struct stream stream;
     stream_init(&stream, source);
-    const bool ok = input_unwrap(&stream, options.large, err) &&
+    const bool ok = input_unwrap(&stream, options.large, err) && check_size(&stream, err) &&
                     (options.format ? read_as_told(&stream, options, profile, err)
                                     : read_any(&stream, options, profile, err));
     /* Whatever the reader made of an input that broke off, the break is the cause. */

@@ -14,6 +14,9 @@
 #include "input/stream/lines.h"
 #include "util/out.h"
 
+/* Each word that is tried costs a pass over its line. Real logs have a handful. */
+enum { MAX_PREFIX_WORDS = 256, MAX_WORDS_AFTER_PLACE = 16 };
+
 struct dump {
     struct builder *builder;
     /* The goroutine at hand. */
@@ -149,8 +152,8 @@ static void start_goroutine(struct dump *d, const struct header *header)
 /* "file:line", and perhaps an offset and registers. */
 static bool parse_place(struct str text, struct str *file, int64_t *line)
 {
-    while (!split_file_line(text, file, line))
-        if (!str_find(take_last_word(&text), STR("0x")))
+    for (int words = 0; !split_file_line(text, file, line); words++)
+        if (words == MAX_WORDS_AFTER_PLACE || !str_find(take_last_word(&text), STR("0x")))
             return false;
     return true;
 }
@@ -169,7 +172,7 @@ static bool parse_call(struct str text, struct str *name)
 static void measure_prefix(struct dump *d, struct str first_line)
 {
     struct str name;
-    for (size_t words = d->prefix_words + 1; words--;) {
+    for (size_t words = MIN(d->prefix_words, MAX_PREFIX_WORDS) + 1; words--;) {
         if (parse_call(without_words(first_line, words), &name) && str_find(name, STR("."))) {
             d->prefix_words = words;
             return;

@@ -6,6 +6,8 @@
 
 /* The JDK records at most 2,048 frames, and so by default does async-profiler. */
 enum { MAX_JAVA_DEPTH = 1 << 16 };
+/* Each method's name repeats that of its class, which the file has only once. */
+enum { MAX_NAMES_SIZE = 256 << 20 };
 
 enum purpose { AS_THREAD = 1, AS_CLASS, AS_METHOD, AS_STACK };
 
@@ -23,7 +25,7 @@ void java_deinit(struct java *java)
 
 void java_start_chunk(struct java *java)
 {
-    java->methods.len = java->stacks.len = java->frames.len = 0;
+    java->methods.len = java->stacks.len = java->frames.len = java->names_size = 0;
 }
 
 typedef uint32_t converter(struct java *java, struct jfr_chunk *chunk,
@@ -159,6 +161,8 @@ static uint32_t make_method(struct java *java, struct jfr_chunk *chunk,
     }
     out_puts(&name, name.len && method.len ? "." : !name.len && !method.len ? "[unknown]" : "");
     out_str(&name, method);
+    if ((java->names_size += class.len + method.len) > MAX_NAMES_SIZE)
+        chunk->fault = "the names of a chunk's methods take more than the limit of 256 MiB";
     vec_push(&java->methods,
              (struct java_method){
                  printed_function(java->builder, out_contents(&name), out_contents(&file)),

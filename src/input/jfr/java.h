@@ -17,6 +17,7 @@ struct java {
     VEC(struct java_method) methods;
     VEC(struct java_stack) stacks;
     index_vec frames;
+    size_t names_size;
 };
 
 void java_deinit(struct java *java);

@@ -6,8 +6,6 @@
 
 /* A chunk is read whole. The JDK starts a new one after 12 MB, and async-profiler after 100. */
 #define MAX_CHUNK_SIZE (UINT64_C(2) << 30)
-/* A small chunk could pair one deep stack with very many threads. */
-enum { MAX_JFR_FRAMES = 1 << 28 };
 #define JFR_MAGIC STR("FLR\0")
 
 /* Each estimate follows the count of samples behind it, by which a gate knows how rough it is. */
@@ -123,8 +121,8 @@ static void add_event(struct flight *r, struct jfr_chunk *chunk, enum jfr_kind k
     builder_lasting_sample(builder, depth ? r->java.frames.items + stack->frames.first : NULL,
                            depth, labels_of(r, chunk, event), values, start,
                            column == CONTENTIONS ? values[DELAY] : 0);
-    if (builder->profile.frames.len > MAX_JFR_FRAMES)
-        chunk->fault = "the stacks hold more than the limit of 268435456 frames";
+    if (builder->profile.frames.len > MAX_SHARED_FRAMES)
+        chunk->fault = SHARED_FRAMES_FAULT;
 }
 
 static void add_events(struct flight *r, struct jfr_chunk *chunk)

@@ -76,6 +76,8 @@ static void read_samples(struct speedscope *file, struct json *json, struct stac
         for (size_t depth = 0; json_element(json, depth); depth++) {
             const uint32_t frame = read_index(json);
             if (depth >= path.len || tree->branches.items[path.items[depth]].location != frame) {
+                if (depth == MAX_STACK_DEPTH)
+                    json_reject(json, DEPTH_FAULT);
                 path.len = depth;
                 vec_push(&path, stack_tree_child(tree, branch, frame));
             }

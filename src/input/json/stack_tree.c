@@ -1,5 +1,7 @@
 #include "input/json/stack_tree.h"
 
+#include "input/format.h"
+
 void stack_tree_deinit(struct stack_tree *tree)
 {
     vec_deinit(&tree->branches);
@@ -43,8 +45,8 @@ bool stack_tree_finish(struct stack_tree *tree, struct error *err)
         branch_of[branch->sample] = i;
         frames += stacks[i].count;
     }
-    if (frames > MAX_TREE_FRAMES)
-        return fail(err, "the stacks hold more than the limit of %d frames", MAX_TREE_FRAMES);
+    if (frames > MAX_SHARED_FRAMES)
+        return fail(err, SHARED_FRAMES_FAULT);
     vec_reserve(&p->frames, frames);
     for (size_t i = 0; i < p->samples.len; i++) {
         const uint32_t branch = branch_of[i];

@@ -6,9 +6,6 @@
 
 #include "profile/builder.h"
 
-/* A tree of N branches can hold stacks of N * N / 2 frames in all. */
-enum { MAX_TREE_FRAMES = 1 << 28 };
-
 struct stack_branch {
     uint32_t parent;   /* an earlier branch, or NO_INDEX */
     uint32_t location; /* or NO_INDEX for one that is no frame, such as a root */

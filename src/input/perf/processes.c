@@ -5,10 +5,11 @@
 
 enum { KSYMBOL_IS_GONE = 1 };
 
-static void leave_space(struct process *process)
+static void leave_space(struct processes *all, struct process *process)
 {
     struct address_space *space = process->space;
     if (space && !--space->users) {
+        all->inherited_regions -= space->inherited;
         vec_deinit(&space->regions);
         free(space);
     }
@@ -17,9 +18,9 @@ static void leave_space(struct process *process)
 
 void processes_deinit(struct processes *all)
 {
-    leave_space(&all->kernel);
+    leave_space(all, &all->kernel);
     vec_for_each (process, &all->processes)
-        leave_space(process);
+        leave_space(all, process);
     key_set_deinit(&all->pids);
     key_set_deinit(&all->tids);
     vec_deinit(&all->processes);
@@ -95,7 +96,8 @@ static void overlay(struct address_space *space, struct region region)
 }
 
 /* Samples in the middle of an exec still have the old program's stack, so it goes only now. */
-static struct address_space *space_to_change(struct process *process, uint32_t object)
+static struct address_space *space_to_change(struct processes *all, struct process *process,
+                                             uint32_t object)
 {
     const struct address_space *old = process->has_executed ? NULL : process->space;
     if (old && old->users == 1)
@@ -104,7 +106,8 @@ static struct address_space *space_to_change(struct process *process, uint32_t o
     *space = (struct address_space){.users = 1, .program = old ? old->program : object};
     if (old)
         vec_append(&space->regions, old->regions.items, old->regions.len);
-    leave_space(process);
+    all->inherited_regions += space->inherited = space->regions.len;
+    leave_space(all, process);
     return process->space = space;
 }
 
@@ -140,7 +143,7 @@ static void map_object(struct processes *all, struct process *process, struct ob
         return;
     const uint32_t object = object_of(all, key, origin);
     const uint64_t shift = all->objects.items[object].mapping.start - origin;
-    struct address_space *space = space_to_change(process, object);
+    struct address_space *space = space_to_change(all, process, object);
     /* A JIT makes the same pages executable again and again. */
     const struct region *known = space_find(space, start);
     if (known && known->object == object && known->shift == shift && known->end - start >= size)
@@ -241,7 +244,7 @@ static void fork_thread(struct processes *all, struct record record, struct curs
     if (space)
         space->users++;
     struct process *child = process_of(all, pid);
-    leave_space(child);
+    leave_space(all, child);
     child->space = space;
 }
 

@@ -23,6 +23,7 @@ struct address_space {
     VEC(struct region) regions; /* ascending, and without overlaps */
     uint32_t version;           /* no other space, or state of this one, has the same */
     uint32_t users;
+    size_t inherited; /* how many regions it began with */
     uint32_t program; /* the object that was mapped first */
 };
 
@@ -42,6 +43,9 @@ struct object_key {
     string_id file, build_id, function, is_kernel;
 };
 
+/* One small record can make a child process copy all of its parent's regions. */
+enum { MAX_INHERITED_REGIONS = 1 << 24 };
+
 struct processes {
     const struct perf_recording *recording;
     struct process kernel;
@@ -52,6 +56,7 @@ struct processes {
     VEC(struct object_key) object_keys;
     VEC(struct object) objects;
     uint32_t last_version;
+    size_t inherited_regions; /* of all spaces */
 };
 
 void processes_deinit(struct processes *all);

@@ -345,6 +345,9 @@ bool stacks_add_batch(struct stacks *s, const timed_record_vec *batch, struct er
             return false;
         if (is_change && !processes_change(&s->processes, record_at(record->bytes)))
             return order_reject(record, "it is too short for its fields", err);
+        if (is_change && s->processes.inherited_regions > MAX_INHERITED_REGIONS)
+            return fail(err, "its processes inherit more than the limit of %d mappings",
+                        MAX_INHERITED_REGIONS);
         if (!is_change && !decode(s, record, err))
             return false;
     }

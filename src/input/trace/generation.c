@@ -2,6 +2,9 @@
 
 enum { MAX_BATCH_SIZE = 64 << 10, MAX_BATCH_HEADER = 2 + 4 * MAX_VARINT_SIZE };
 
+/* A generation is read whole. The runtime starts a new one every second. */
+enum { MAX_GENERATION_SIZE = 1 << 30 };
+
 #define NANOS_PER_SECOND 1000000000
 
 /* The generation stays in the stream's window, from `pos` on, so its bytes are never copied. */
@@ -88,6 +91,10 @@ static enum generation_end read_batches(struct generation *g, struct stream *str
                            (uintmax_t)number);
         if (size > MAX_BATCH_SIZE)
             return DAMAGED(err, offset, "a batch is larger than 64 KiB");
+        if (g->size + size > MAX_GENERATION_SIZE) {
+            error_set(err, "one second of the trace is larger than the limit of 1 GiB");
+            return GENERATION_DAMAGED;
+        }
         const size_t header = left - cursor_left(&c);
         c = look_ahead(g, stream, header + size, &fault);
         if (cursor_left(&c) < header + size)

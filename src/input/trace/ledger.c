@@ -1,5 +1,7 @@
 #include "input/trace/ledger.h"
 
+#include "input/format.h"
+
 /* A stretch of time that is cut at whole milliseconds gets exactly its share of every entry. */
 enum { TIME_CELL = 1000000 };
 
@@ -135,7 +137,9 @@ void ledger_make_samples(const struct ledger *ledger, const struct tables *table
     int64_t values[TRACE_COLUMNS];
     AUTO_FREE uint32_t *samples = new_index_map(ledger->accounts.len);
     vec_for_each (account, &ledger->accounts) {
-        if (!account->nanos)
+        if (b->profile.frames.len > MAX_SHARED_FRAMES)
+            b->fault = SHARED_FRAMES_FAULT;
+        if (!account->nanos || b->fault)
             continue;
         m.labels.len = m.stack.len = 0;
         add_label(&m, m.state_key, account->activity.state);
@@ -150,6 +154,8 @@ void ledger_make_samples(const struct ledger *ledger, const struct tables *table
             builder_merge_hashed_sample(b, hash, m.stack.items, m.stack.len, labels, values);
     }
     vec_for_each (entry, &ledger->entries) {
+        if (b->fault)
+            break;
         fill_values(values, ledger->accounts.items[entry->account].activity.column, entry->nanos);
         builder_event(b, samples[entry->account], values, entry->begin, entry->end - entry->begin);
     }
