@@ -5,11 +5,12 @@
 #include "util/task.h"
 
 enum { SIDE_BY_SIDE_WIDTH = 150, LEAST_CALLS_HEIGHT = 6 };
+enum { FIRST_RANKED = 1000, RANKING_GROWTH = 30 };
 enum part { ROWS, CALLERS, CALLEES, PARTS };
 
 struct top {
     bool is_ranked;
-    index_vec rows; /* nodes */
+    index_vec rows; /* nodes: the first of the list, as many as row_at() has needed */
     /* The calls of one node; `edges` gives each neighbour's place in `calls`. */
     bool has_calls;
     uint32_t calls_of;
@@ -28,9 +29,25 @@ static void deinit(void *state)
         vec_deinit(&t->edges[part]);
 }
 
-static struct ranking ranking_of(struct scene *scene)
+/* Returns how many rows there are in all. */
+static size_t rank_rows(struct scene *scene, size_t limit, index_vec *rows)
 {
-    return (struct ranking){&scene->nodes, .costs = scene->costs, .count = scene->nodes.list.len};
+    const struct ranking ranking = {&scene->nodes, .costs = scene->costs,
+                                    .count = scene->nodes.list.len};
+    rows->len = 0;
+    ranking_candidates(&ranking, scene->options.drop_negative, rows);
+    const size_t count = rows->len;
+    ranking_sort(&ranking, scene->options.sort == SORT_CUM ? MEASURE_CUM : MEASURE_FLAT, limit,
+                 rows);
+    return count;
+}
+
+/* Sorting half a million rows takes a noticeable time, and few readers go past the first. */
+static uint32_t row_at(const struct explorer *e, struct top *t, size_t place)
+{
+    if (place >= t->rows.len)
+        rank_rows(e->scene, place * RANKING_GROWTH, &t->rows);
+    return t->rows.items[place];
 }
 
 static bool shows_calls(const struct explorer *e, const struct top *t)
@@ -45,17 +62,16 @@ static void prepare(struct explorer *e, void *state, int width)
     struct scene *scene = e->scene;
     struct list *list = &t->lists[ROWS];
     if (!t->is_ranked && scene_measure(scene)) {
-        const struct ranking ranking = ranking_of(scene);
-        ranking_candidates(&ranking, scene->options.drop_negative, &t->rows);
-        ranking_sort(&ranking, scene->options.sort == SORT_CUM ? MEASURE_CUM : MEASURE_FLAT, 0,
-                     &t->rows);
-        *list = (struct list){t->rows.len, .first = e->scrolls[PANE_TOP]};
+        *list =
+            (struct list){rank_rows(scene, FIRST_RANKED, &t->rows), .first = e->scrolls[PANE_TOP]};
         t->is_ranked = true;
     }
-    for (size_t i = 0; i < t->rows.len && t->rows.items[list->cursor] != e->node; i++)
-        if (t->rows.items[i] == e->node)
+    const bool is_listed = list->count && e->node != NO_INDEX &&
+                           cost_deserves_row(&scene->costs[e->node], scene->options.drop_negative);
+    for (size_t i = 0; is_listed && i < list->count && row_at(e, t, list->cursor) != e->node; i++)
+        if (row_at(e, t, i) == e->node)
             list_jump(list, i);
-    explorer_select(e, t->rows.len ? t->rows.items[list->cursor] : NO_INDEX);
+    explorer_select(e, list->count ? row_at(e, t, list->cursor) : NO_INDEX);
     t->focus = shows_calls(e, t) ? t->focus : ROWS;
 }
 
@@ -112,7 +128,7 @@ static void draw_rows(struct explorer *e, struct top *t, struct area area)
         quantity_printf("%zu of %zu ", list->cursor + !!count, list->count);
     put_at_end(&heading, MUTED_PEN, quantity_str(&rank), 1);
     for (int i = 0; i < count; i++) {
-        const uint32_t node = t->rows.items[list->first + (size_t)i];
+        const uint32_t node = row_at(e, t, list->first + (size_t)i);
         const int64_t flat = scene_value(scene, scene->costs[node].flat);
         const int64_t cum = scene_value(scene, scene->costs[node].cum);
         const bool selected = node == e->node;
@@ -212,7 +228,7 @@ static void press(struct explorer *e, void *state, struct gesture event)
     } else if (event.key == PRESS_LEFT || event.key == PRESS_RIGHT || event.key == '\t') {
         turn(e, t, event.key == PRESS_LEFT);
     } else if (list->count && list_move(list, event)) {
-        explorer_select(e, t->rows.items[t->lists[ROWS].cursor]);
+        explorer_select(e, row_at(e, t, t->lists[ROWS].cursor));
         if (event.key == PRESS_CLICK && t->focus == focus && list->cursor == cursor)
             enter(e, t);
     }
@@ -221,10 +237,10 @@ static void press(struct explorer *e, void *state, struct gesture event)
 static bool step(struct explorer *e, void *state, bool backward)
 {
     struct top *t = state;
-    const size_t count = t->rows.len;
+    const size_t count = t->lists[ROWS].count;
     for (size_t i = 1; i <= count; i++) {
         const uint32_t node =
-            t->rows.items[(t->lists[ROWS].cursor + (backward ? count - i : i)) % count];
+            row_at(e, t, (t->lists[ROWS].cursor + (backward ? count - i : i)) % count);
         if (scene_matches(e->scene, node)) {
             explorer_select(e, node);
             return true;
