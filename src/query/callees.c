@@ -12,7 +12,7 @@ enum {
     MAX_ROUNDS = 4,
     /* These count occurrences. A slab's are turned into edges together, and then visited. */
     LEAST_ROUND = 1 << 20,
-    SLAB_SIZE = 1 << 21,
+    SLAB_SIZE = 1 << 20,
     BIN_SIZE = 16,
 };
 

@@ -3,21 +3,37 @@
 /* A smaller profile stays in the cache. */
 enum { SAMPLES_PER_WORKER = 100000 };
 
-/* Moves a walker from the root of `stack` to just before its first pivot. False if it has none. */
-static bool seek_pivot(const struct nodes *nodes, const struct tree_params *params,
-                       struct walker *walker, struct span stack)
+/* Whether each location holds a pivot, in an array that the caller frees. */
+static bool *find_pivot_locations(const struct stack_map *map, const bool *pivots)
 {
-    for (struct walker ahead = *walker; ahead.frames_left; *walker = ahead) {
-        if (!params->pivots[entry_id(walker_step(&ahead, nodes, false))])
-            continue;
-        if (params->inverted) {
-            const uint32_t location = nodes->view->profile.frames.items[walker->frame];
-            walker->used = nodes->map.locations.items[location].count - 1 - walker->used;
-            walker->frames_left = stack.first + stack.count - walker->frame;
-        }
-        return true;
+    bool *holds = mem_zeroed(map->locations.len, sizeof *holds);
+    for (size_t at = 0; at < map->locations.len; at++) {
+        const struct location_entries *location = &map->locations.items[at];
+        for (uint32_t i = 0; i < location->count; i++)
+            holds[at] |= pivots[entry_id(stack_map_entries(map, location)[i])];
     }
-    return false;
+    return holds;
+}
+
+/* Moves a walker from the root of its stack to just before its first pivot. False if it has none.
+ */
+static bool seek_pivot(const struct nodes *nodes, const struct tree_params *params,
+                       const bool *pivot_locations, struct walker *walker)
+{
+    const uint32_t *frames = nodes->view->profile.frames.items;
+    const uint32_t root = walker->frame;
+    for (; walker->frames_left && !pivot_locations[frames[walker->frame]]; walker->frame--)
+        walker->frames_left--;
+    if (!walker->frames_left)
+        return false;
+    for (struct walker ahead = *walker;
+         !params->pivots[entry_id(walker_step(&ahead, nodes, false))];)
+        *walker = ahead;
+    if (params->inverted) {
+        walker->used = nodes->map.locations.items[frames[walker->frame]].count - 1 - walker->used;
+        walker->frames_left = root + 1 - walker->frame;
+    }
+    return true;
 }
 
 struct crowd walkers_init(struct walkers *walkers, const struct nodes *nodes,
@@ -27,6 +43,8 @@ struct crowd walkers_init(struct walkers *walkers, const struct nodes *nodes,
     const size_t samples = profile->samples.len;
     struct walker *const buffer = mem_alloc(samples, 2 * sizeof *buffer);
     const bool from_leaf = params->inverted && !params->pivots;
+    AUTO_FREE bool *pivot_locations =
+        params->pivots ? find_pivot_locations(&nodes->map, params->pivots) : NULL;
     uint32_t count = 0;
     for (uint32_t sample = 0; sample < samples; sample++) {
         const struct weight weight = sample_weight(nodes->view, sample);
@@ -34,7 +52,7 @@ struct crowd walkers_init(struct walkers *walkers, const struct nodes *nodes,
         struct walker walker = {weight.sum, sample, stack.first + (from_leaf ? 0 : stack.count - 1),
                                 stack.count, 0};
         if ((!weight.sum && !weight.count) ||
-            (params->pivots && !seek_pivot(nodes, params, &walker, stack)))
+            (params->pivots && !seek_pivot(nodes, params, pivot_locations, &walker)))
             continue;
         weight_add(&tree->all.cost.cum, weight);
         tree->all.cum_loss -= MIN(weight.sum, 0);
