@@ -58,6 +58,13 @@ class Tui(Case):
                 for side in ("callers", "callees")))
             screen.press("j")
 
+    def test_a_long_top_is_in_order_to_its_end_and_can_be_searched(self):
+        screen = self.open("-unit=ms", simple("p", {f"f{i}x": i for i in range(1, 2501)}))
+        screen.press("2", r"^f2500x\n", "1 of 2500")
+        screen.press("/f700x" + ENTER, r"^f700x\n", "1801 of 2500")
+        screen.press("c", r"^f700x\n", "1801 of 2500")
+        screen.press("\x1b[4~", r"f3x.*\n.*f2x.*\n.*f1x", "2500 of 2500")  # End
+
     def test_walking_through_callers_and_callees(self):
         screen = self.open(simple("p", STACKS))
         screen.press("2", "^lex\n", r"2 callers .*\n +400ms +66.67% . parse\n +200ms +33.33% . render")
