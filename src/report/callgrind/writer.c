@@ -93,10 +93,11 @@ static int compare_calls(const void *left, const void *right, void *context)
     return order ? order : COMPARE(a->callee, b->callee);
 }
 
-/* Callees lie all over the tables, and waiting for each in turn would be a third of the time. */
-static void prefetch_vertex(const struct callgrind *c, uint32_t vertex)
+/* Callees lie all over the tables, and waiting for each in turn would be a fifth of the time. */
+static ALWAYS_INLINE void prefetch_vertex(const struct callgrind *c, uint32_t vertex)
 {
-    __builtin_prefetch(node_of(c, vertex));
+    __builtin_prefetch(&node_of(c, vertex)->address);
+    __builtin_prefetch(&node_of(c, vertex)->object);
     __builtin_prefetch(&c->label_ranks[c->vertex_nodes.items[vertex]]);
     __builtin_prefetch(&c->names.tags[vertex]);
 }
