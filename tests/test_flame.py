@@ -222,15 +222,17 @@ class Html(Case):
                            for name, flat, cum in each["top"]["rows"] if flat] for each in stored],
                          [[["f", 40, 40]], [["f", 2, 2]]])
 
-    def test_each_sample_type_has_its_own_calls_whether_or_not_it_is_a_multiple_of_the_last(self):
+    def test_each_sample_type_has_its_own_numbers_whether_or_not_it_is_a_multiple_of_the_last(self):
         stacks = {"m f": (2, 3, 30, 30), "m g": (4, 6, 60, 61), "m f g": (0, 0, 0, 5)}
         page = self.text("-html", "-sample_index=0", simple("p.gz", stacks, *(f"{t}/count" for t in "abcd")))
         data = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
-        calls = []
+        calls, cums = [], []
         for each in data["stored"]:
             names = [data["texts"][name[0]] for name in each["names"]]
             calls.append({names[a] + names[b]: value for a, b, _, value in each["calls"]["edges"]}
                          | {names[row]: cum for row, _, cum in each["calls"]["rows"]})
+            cums.append(each["tree"]["branches"][3::each["tree"]["stride"]])
+        self.assertEqual(cums, [[6, 6, 4, 2], [9, 9, 6, 3], [90, 90, 60, 30], [96, 96, 61, 35, 5]])
         self.assertEqual(calls, [{"mf": 2, "mg": 4, "m": 6, "f": 2, "g": 4},
                                  {"mf": 3, "mg": 6, "m": 9, "f": 3, "g": 6},
                                  {"mf": 30, "mg": 60, "m": 90, "f": 30, "g": 60},

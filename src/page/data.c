@@ -184,28 +184,53 @@ static void write_branch(const struct page_source *source, const struct branch *
     }
 }
 
-size_t page_write_tree(struct page_source *source, const char *key, struct tree_params params,
-                       size_t max_branches)
+static void grow_tree(struct call_tree *tree, struct nodes *nodes, struct tree_params params,
+                      size_t max_branches)
 {
-    const struct view *view = &source->report->view;
-    struct json *json = source->json;
     params.least_width = 1;
     params.max_depth = MAX_FLAME_DEPTH;
     params.max_branches = max_branches;
-    AUTO_CALL_TREE struct call_tree tree;
-    call_tree_init(&tree, &source->nodes, params);
+    call_tree_init(tree, nodes, params);
+}
+
+static size_t write_branches(struct page_source *source, const char *key,
+                             const struct call_tree *tree)
+{
+    const struct view *view = &source->report->view;
+    struct json *json = source->json;
     json_open(json, key, '{');
-    json_bool(json, "pruned", tree.pruned);
+    json_bool(json, "pruned", tree->pruned);
     json_int(json, "stride", view->query->mean ? 9 : view->has_negatives ? 7 : 5);
     json_open(json, "branches", '[');
-    write_branch(source, &tree.all, 0, -1);
+    write_branch(source, &tree->all, 0, -1);
     size_t count = 0;
-    for (AUTO_TREE_WALK struct tree_walk walk = {&tree}; tree_walk_next(&walk); count++)
+    for (AUTO_TREE_WALK struct tree_walk walk = {tree}; tree_walk_next(&walk); count++)
         write_branch(source, walk.branch, walk.depth + 1,
                      name_list_place(&source->names, walk.branch->node));
     json_close(json, ']');
     json_close(json, '}');
     return count;
+}
+
+void page_write_tree(struct page_source *source, const char *key, struct tree_params params,
+                     size_t max_branches)
+{
+    AUTO_CALL_TREE struct call_tree tree;
+    grow_tree(&tree, &source->nodes, params, max_branches);
+    write_branches(source, key, &tree);
+}
+
+size_t page_write_whole_tree(struct page_source *source, size_t max_branches)
+{
+    struct page_sums *sums = &source->sums;
+    if (sums->max_branches && (max_branches <= sums->max_branches || !sums->tree.pruned)) {
+        call_tree_limit(&sums->tree, max_branches);
+    } else {
+        call_tree_deinit(&sums->tree);
+        grow_tree(&sums->tree, &source->nodes, (struct tree_params){0}, max_branches);
+    }
+    sums->max_branches = max_branches;
+    return write_branches(source, "tree", &sums->tree);
 }
 
 static void keep_flagged(index_vec *rows, const bool *flags)

@@ -13,6 +13,8 @@ struct page_sums {
     struct cost *costs; /* by node */
     edge_vec edges;     /* the heaviest, in order */
     bool has_edges, is_pruned;
+    struct call_tree tree; /* that of page_write_whole_tree() */
+    size_t max_branches;   /* of that tree; 0 if there is none */
 };
 
 void page_sums_deinit(struct page_sums *sums);
@@ -46,12 +48,11 @@ void page_source_take_sums(struct page_source *source, struct page_sums *sums);
 void page_write_about(struct json *json, const struct dataset *data, const struct options *options);
 /* The totals, how to show values, the filters that matched nothing, and the warnings. */
 void page_write_scale(const struct page_source *source);
-/*
- * The tree, pruned further than `params` asks if it would have more than `max_branches`. Returns
- * how many it has.
- */
-size_t page_write_tree(struct page_source *source, const char *key, struct tree_params params,
-                       size_t max_branches);
+/* The tree, pruned further than `params` asks if it would have more than `max_branches`. */
+void page_write_tree(struct page_source *source, const char *key, struct tree_params params,
+                     size_t max_branches);
+/* As "tree", as much of it as `max_branches` allows. Returns how many branches it has. */
+size_t page_write_whole_tree(struct page_source *source, size_t max_branches);
 /* The costliest of the chosen nodes by flat, and those by cum. */
 void page_write_top(struct page_source *source, const bool *chosen, size_t max_rows);
 /* The same, with the heaviest calls into and out of them. */

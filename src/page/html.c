@@ -65,8 +65,7 @@ static void write_comparison(const struct report *report, struct json *json)
 static void write_tree_of_type(struct page_file *file, struct page_source *source)
 {
     const size_t reserved = --file->types_left * (FILE_BRANCHES / file->type_count / 4);
-    file->branches_left -=
-        page_write_tree(source, "tree", (struct tree_params){0}, file->branches_left - reserved);
+    file->branches_left -= page_write_whole_tree(source, file->branches_left - reserved);
 }
 
 static bool write_sample_type(struct page_file *file, uint32_t column, struct error *err)
@@ -88,9 +87,9 @@ static bool write_sample_type(struct page_file *file, uint32_t column, struct er
     page_write_scale(&source);
     page_write_top(&source, NULL, FILE_ROWS / file->type_count);
     page_write_calls(&source, NULL, FILE_ROWS / file->type_count, FILE_CALLS / file->type_count);
+    write_tree_of_type(file, &source);
     file->sums = source.sums;
     source.sums = (struct page_sums){0};
-    write_tree_of_type(file, &source);
     name_list_write(&source.names, &file->texts, json);
     name_list_write_origins(&source.names, &file->texts, json);
     if (report.data->base.runs.len)

@@ -9,6 +9,7 @@ void page_sums_deinit(struct page_sums *sums)
 {
     free(sums->costs);
     vec_deinit(&sums->edges);
+    call_tree_deinit(&sums->tree);
 }
 
 /* Whether one positive ratio takes every sample's value in `column` to that in the view's. */
@@ -27,9 +28,23 @@ static bool find_ratio(const struct view *view, uint32_t column, struct ratio *r
     return ratio->from;
 }
 
-static void convert(struct weight *weight, struct ratio ratio)
+static void convert(int64_t *sum, struct ratio ratio)
 {
-    weight->sum = (int64_t)((__int128_t)weight->sum * ratio.to / ratio.from);
+    if (*sum)
+        *sum = (int64_t)((__int128_t)*sum * ratio.to / ratio.from);
+}
+
+static void convert_cost(struct cost *cost, struct ratio ratio)
+{
+    convert(&cost->flat.sum, ratio);
+    convert(&cost->cum.sum, ratio);
+}
+
+static void convert_branch(struct branch *branch, struct ratio ratio)
+{
+    convert_cost(&branch->cost, ratio);
+    convert(&branch->flat_loss, ratio);
+    convert(&branch->cum_loss, ratio);
 }
 
 void page_source_take_sums(struct page_source *source, struct page_sums *sums)
@@ -37,12 +52,13 @@ void page_source_take_sums(struct page_source *source, struct page_sums *sums)
     const struct view *view = &source->report->view;
     struct ratio ratio;
     if (sums->costs && !view->query->mean && find_ratio(view, sums->column, &ratio)) {
-        for (size_t node = 0; node < source->nodes.list.len; node++) {
-            convert(&sums->costs[node].flat, ratio);
-            convert(&sums->costs[node].cum, ratio);
-        }
+        for (size_t node = 0; node < source->nodes.list.len; node++)
+            convert_cost(&sums->costs[node], ratio);
         vec_for_each (edge, &sums->edges)
-            convert(&edge->weight, ratio);
+            convert(&edge->weight.sum, ratio);
+        convert_branch(&sums->tree.all, ratio);
+        vec_for_each (branch, &sums->tree.branches)
+            convert_branch(branch, ratio);
         source->sums = *sums;
     } else {
         page_sums_deinit(sums);

@@ -154,27 +154,6 @@ static void add_children(struct grower *g, const struct bud *bud)
         splitter_partition(&g->splitter, bud->crowd, rest);
 }
 
-static void apply_quota(struct grower *g)
-{
-    const int64_t least = quota_least_width(g->quota);
-    g->tree->least = MAX(g->tree->least, least);
-}
-
-/* A branch for the rest is needed from the width at which the first child goes, to the parent's. */
-static void count_children(struct grower *g, const struct branch *parent)
-{
-    int64_t narrowest = branch_width(parent);
-    span_for_each (child, &g->tree->branches, parent->children) {
-        narrowest = child->node == PRUNED_NODES ? -1 : branch_width(child);
-        if (narrowest >= 0)
-            quota_add(g->quota, narrowest, 1);
-    }
-    quota_add(g->quota, branch_width(parent), 1);
-    if (narrowest >= 0)
-        quota_add(g->quota, narrowest, -1);
-    apply_quota(g);
-}
-
 static void show(const struct grower *g, const struct branch *branch, uint32_t depth)
 {
     g->visit(g->context, (struct visit){branch, depth - 1, g->worker});
@@ -222,7 +201,7 @@ static void grow_bud(struct grower *g, struct bud bud)
     choose_groups(g, &bud);
     add_children(g, &bud);
     if (g->quota && bud.depth >= g->params.zoom_depth)
-        count_children(g, call_tree_branch(tree, bud.branch));
+        quota_count_children(g->quota, tree, call_tree_branch(tree, bud.branch));
     if (g->visit && bud.depth)
         show(g, &tree->branches.items[bud.branch], bud.depth);
 }

@@ -78,6 +78,8 @@ struct branch call_tree_visit(struct nodes *nodes, bool inverted, enum visit_ord
 size_t call_tree_prune(struct call_tree *tree);
 /* The same at twice the width, or more if that would change nothing. */
 size_t call_tree_coarsen(struct call_tree *tree);
+/* The same as far as `max_branches` of struct tree_params would. */
+void call_tree_limit(struct call_tree *tree, size_t max_branches);
 
 /* A short name for a node that, unlike its index, does not change with the filters. */
 uint32_t call_tree_key(struct nodes *nodes, uint32_t node);

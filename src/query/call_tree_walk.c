@@ -1,5 +1,6 @@
 /* What is done with a call tree that has been built: walking it, and pruning it further. */
 #include "query/call_tree.h"
+#include "query/quota.h"
 
 /* Merges a branch and its later siblings, which are narrower, into one. */
 static void prune_from(struct call_tree *tree, struct branch *first)
@@ -25,6 +26,17 @@ size_t call_tree_prune(struct call_tree *tree)
             (branch_width(walk.branch) < tree->least || tree->least == INT64_MAX))
             prune_from(tree, &tree->branches.items[walk.branch - tree->branches.items]);
     return count;
+}
+
+void call_tree_limit(struct call_tree *tree, size_t max_branches)
+{
+    struct quota quota = {(int64_t)max_branches};
+    tree->least = 0;
+    quota_count_children(&quota, tree, &tree->all);
+    for (AUTO_TREE_WALK struct tree_walk walk = {.tree = tree}; tree_walk_next(&walk);)
+        quota_count_children(&quota, tree, walk.branch);
+    if (quota.lowest)
+        call_tree_prune(tree);
 }
 
 size_t call_tree_coarsen(struct call_tree *tree)

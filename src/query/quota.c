@@ -22,9 +22,19 @@ void quota_add(struct quota *quota, int64_t width, int64_t count)
     }
 }
 
-int64_t quota_least_width(struct quota *quota)
+/* A branch for the rest is needed from the width at which the last child goes, to the parent's. */
+void quota_count_children(struct quota *quota, struct call_tree *tree, const struct branch *parent)
 {
+    int64_t narrowest = branch_width(parent);
+    span_for_each (child, &tree->branches, parent->children) {
+        narrowest = child->node == PRUNED_NODES ? -1 : branch_width(child);
+        if (narrowest >= 0)
+            quota_add(quota, narrowest, 1);
+    }
+    quota_add(quota, branch_width(parent), 1);
+    if (narrowest >= 0)
+        quota_add(quota, narrowest, -1);
     while (quota->count > quota->most)
         quota->count -= quota->counts[quota->lowest++];
-    return narrowest_of(quota->lowest);
+    tree->least = MAX(tree->least, narrowest_of(quota->lowest));
 }

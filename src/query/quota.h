@@ -1,10 +1,10 @@
 /*
- * For call_tree.c: finds, while a tree grows, the least width at which it has few enough branches.
+ * Finds, while a call tree grows, the least width at which it has few enough branches.
  * Widths are counted in classes that are about a tenth apart, and that width rises class by class.
  */
 #pragma once
 
-#include "util/base.h"
+#include "query/call_tree.h"
 
 enum { WIDTH_BITS = 3, WIDTH_CLASSES = 64 << WIDTH_BITS };
 
@@ -18,5 +18,5 @@ struct quota {
 
 /* Counts `count` more branches of that width, which may be a negative number. */
 void quota_add(struct quota *quota, int64_t width, int64_t count);
-/* The width under which branches must be pruned, given those so far. It never falls. */
-int64_t quota_least_width(struct quota *quota);
+/* Counts a branch's children, and raises the tree's `least` as far as those so far require. */
+void quota_count_children(struct quota *quota, struct call_tree *tree, const struct branch *parent);

@@ -58,32 +58,37 @@ static uint64_t fingerprint(const struct branch *branch, uint32_t depth)
 struct summary {
     size_t count;
     uint64_t fingerprint;
+    int64_t least;
 };
 
-static struct summary summary_of(struct nodes *nodes, struct tree_params params, int64_t *least)
+/* `limit` is applied to the finished tree, unless it is 0. */
+static struct summary summary_of(struct nodes *nodes, struct tree_params params, size_t limit)
 {
     AUTO_CALL_TREE struct call_tree tree;
     call_tree_init(&tree, nodes, params);
-    struct summary summary = {0};
+    if (limit)
+        call_tree_limit(&tree, limit);
+    struct summary summary = {.least = tree.least};
     for (AUTO_TREE_WALK struct tree_walk walk = {&tree}; tree_walk_next(&walk); summary.count++)
         summary.fingerprint += fingerprint(walk.branch, walk.depth);
-    *least = tree.least;
     return summary;
 }
 
 static void a_limited_tree_is_the_fullest_that_fits(struct nodes *nodes, size_t most,
                                                     uint32_t depth)
 {
-    int64_t least, ignored;
     const struct summary limited =
-        summary_of(nodes, (struct tree_params){.max_depth = depth, .max_branches = most}, &least);
+        summary_of(nodes, (struct tree_params){.max_depth = depth, .max_branches = most}, 0);
+    const int64_t least = limited.least;
     const struct summary same =
-        summary_of(nodes, (struct tree_params){.least_width = least, depth}, &ignored);
-    const struct summary finer =
-        summary_of(nodes, (struct tree_params){.least_width = least * 7 / 8, depth}, &ignored);
+        summary_of(nodes, (struct tree_params){.least_width = least, depth}, 0);
+    const struct tree_params finer_params = {.least_width = least * 7 / 8, depth};
+    const struct summary finer = summary_of(nodes, finer_params, 0);
     CHECK(limited.count <= most && limited.fingerprint == same.fingerprint &&
               (!least || finer.count > most),
           "%zu branches for a limit of %zu, and %zu next", limited.count, most, finer.count);
+    CHECK(summary_of(nodes, finer_params, most).fingerprint == limited.fingerprint,
+          "a limit of %zu, afterwards", most);
 }
 
 static void add_fingerprint(void *sums, struct visit visit)
@@ -93,7 +98,7 @@ static void add_fingerprint(void *sums, struct visit visit)
 
 static void every_order_visits_the_whole_tree(struct nodes *nodes, bool inverted)
 {
-    const struct summary whole = summary_of(nodes, (struct tree_params){inverted}, &(int64_t){0});
+    const struct summary whole = summary_of(nodes, (struct tree_params){inverted}, 0);
     for (enum visit_order order = VISIT_WIDEST_FIRST; order <= VISIT_ANY; order++) {
         uint64_t sums[MAX_WORKERS] = {0}, sum = 0;
         call_tree_visit(nodes, inverted, order, add_fingerprint, sums);
