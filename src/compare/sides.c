@@ -30,7 +30,7 @@ struct side_reader {
     size_t run;       /* the one at hand */
     const char *name; /* of that */
     size_t size;      /* of the profiles so far */
-    bool is_timed;    /* any of them */
+    bool is_timed;    /* any of them, on either side */
     run_pass *pass;   /* for a later reading, with its context: */
     void *context;
 };
@@ -63,13 +63,32 @@ static enum naming naming_of(const struct profile *p)
     return !any ? NAMES_NOWHERE : has_main ? NAMES_IN_LIBRARIES : NAMES_IN_PROGRAM;
 }
 
+/* A mean, a rate and a share each allow for the work in their own way, and what is in use at the
+ * end does not grow with it. */
+static bool follows_work(const struct comparison *c)
+{
+    const struct view *view = &c->set.view;
+    return !c->params.query->mean && !c->params.per_second && !c->params.normalize &&
+           !str_starts_with(view_string(view, view_column(view)->type), STR("inuse_"));
+}
+
+/* Whether the runs so far show that their work must be estimated, before all are read again. */
+static bool needs_work(const struct comparison *c, bool is_timed)
+{
+    return !comparison_is_per_work(c) &&
+           (c->params.work == WORK_AUTO ? is_timed && follows_work(c)
+                                        : c->params.work == WORK_VARIES);
+}
+
 static void add_part(struct side_reader *r, const struct matched_run *matched,
                      const struct profile *source, double work, double uncertainty)
 {
     struct compared_run *run = run_at_hand(r);
     const struct view *view = &matched->view;
     vec_push(&run->parts, (struct run_part){.whole = view->total, work, uncertainty});
-    tally_init(&vec_last(&run->parts).tally, matched);
+    /* A reading that will be thrown away is spared its pass over the stacks. */
+    if (!needs_work(r->comparison, r->is_timed) && !r->comparison->set.is_misled)
+        tally_init(&vec_last(&run->parts).tally, matched);
     if (view->query->time)
         run->duration_nanos = view->profile.duration_nanos;
     run->has_samples |= has_values(source, view->column);
@@ -158,33 +177,22 @@ static bool take_run(void *taker, const char *name, struct profile *profile, str
     return take_parts(r, name, profile, err);
 }
 
-/* A mean, a rate and a share each allow for the work in their own way, and what is in use at the
- * end does not grow with it. */
-static bool follows_work(const struct comparison *c)
-{
-    const struct view *view = &c->set.view;
-    return !c->params.query->mean && !c->params.per_second && !c->params.normalize &&
-           !str_starts_with(view_string(view, view_column(view)->type), STR("inuse_"));
-}
-
 bool sides_read(struct comparison *c, struct error *err)
 {
     bool is_timed = false;
     /* The new side comes first, so that the rows get its names. */
     for (int side = NEW; side >= OLD; side--) {
-        struct side_reader reader = {c, side};
+        struct side_reader reader = {c, side, .is_timed = is_timed};
         if (!c->supply.visit(c->supply.context, side, take_run, &reader, err))
             return false;
-        is_timed |= reader.is_timed;
+        is_timed = reader.is_timed;
     }
-    const bool needs_work =
-        !comparison_is_per_work(c) &&
-        (c->params.work == WORK_AUTO ? is_timed && follows_work(c) : c->params.work == WORK_VARIES);
-    if (!c->set.is_misled && !needs_work)
+    const bool lacks_work = needs_work(c, is_timed);
+    if (!c->set.is_misled && !lacks_work)
         return true;
     sides_clear(c);
     row_set_restart(&c->set);
-    return (!needs_work || work_estimate(&c->work, c->supply, c->params.query, err)) &&
+    return (!lacks_work || work_estimate(&c->work, c->supply, c->params.query, err)) &&
            sides_read(c, err);
 }
 
