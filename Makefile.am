@@ -222,6 +222,7 @@ libcprof_a_SOURCES += \
 	src/compare/moves.c \
 	src/compare/noise.c src/compare/noise.h \
 	src/compare/pace.c src/compare/pace.h \
+	src/compare/packed.h \
 	src/compare/rows.c src/compare/rows.h \
 	src/compare/rules.c src/compare/rules.h \
 	src/compare/sampling.c src/compare/sampling.h \
@@ -516,6 +517,7 @@ UNIT_TESTS = \
 	tests/unit/quantities \
 	tests/unit/sheet \
 	tests/unit/sort \
+	tests/unit/tallies \
 	tests/unit/tasks \
 	tests/unit/text_width \
 	tests/unit/wire_reader

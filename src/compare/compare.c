@@ -75,28 +75,40 @@ static void reading_add(struct reading *sum, struct reading part)
     sum->variance += part.variance;
 }
 
-/* `sums` has room for each row's measures, and is all zeros before and after. */
+/* A run's parts, added up. It is all zeros between runs. */
+struct run_sums {
+    struct row_sums {
+        struct reading readings[MEASURES];
+        bool is_touched;
+    } * rows;
+    index_vec touched;
+};
+
 static void add_to_rows(struct compared_row *rows, const struct compared_run *run, int side,
-                        double factor, struct reading (*sums)[MEASURES])
+                        double factor, struct run_sums *sums)
 {
     vec_for_each (part, &run->parts) {
         const amount scale =
             amount_over(amount_times(run->scale, amount_real(factor)), amount_real(part->work));
-        vec_for_each (cell, &part->tally.cells)
+        AUTO_TALLY struct tally tally;
+        tally_unpack(&tally, &part->tally);
+        vec_for_each (cell, &tally.cells) {
+            struct row_sums *sum = &sums->rows[cell->row];
+            if (!sum->is_touched)
+                vec_push(&sums->touched, cell->row);
+            sum->is_touched = true;
+            rows[cell->row].present[side] |= cell->sums[MEASURE_CUM] || cell->sums[MEASURE_FLAT];
             for (enum measure measure = 0; measure < MEASURES; measure++)
-                reading_add(&sums[cell->row][measure],
-                            per_work(tally_read(&part->tally, cell, measure, scale), part, side));
-    }
-    vec_for_each (part, &run->parts) {
-        vec_for_each (cell, &part->tally.cells) {
-            struct compared_row *row = &rows[cell->row];
-            row->present[side] |= cell->sums[MEASURE_CUM] || cell->sums[MEASURE_FLAT];
-            for (enum measure measure = 0; measure < MEASURES; measure++) {
-                observe(&row->changes[measure].sides[side], sums[cell->row][measure]);
-                sums[cell->row][measure] = (struct reading){0};
-            }
+                reading_add(&sum->readings[measure],
+                            per_work(tally_read(&tally, cell, measure, scale), part, side));
         }
     }
+    vec_for_each (row, &sums->touched) {
+        for (enum measure measure = 0; measure < MEASURES; measure++)
+            observe(&rows[*row].changes[measure].sides[side], sums->rows[*row].readings[measure]);
+        sums->rows[*row] = (struct row_sums){0};
+    }
+    sums->touched.len = 0;
 }
 
 static double whole_of(const struct compared_run *run)
@@ -141,18 +153,20 @@ static bool may_have_gained(const struct comparison *c)
 
 static void add_sides(struct comparison *c)
 {
-    AUTO_FREE struct reading(*sums)[MEASURES] = mem_zeroed(c->rows.len, sizeof *sums);
+    struct run_sums sums = {mem_zeroed(c->rows.len, sizeof *sums.rows)};
     for (int side = 0; side < SIDES; side++)
         describe_side(c, side);
     if (comparison_feels_machine(c) && compared_run_count(c) > SIDES && !may_have_gained(c))
         c->shares = mem_zeroed(c->rows.len, sizeof *c->shares);
     for (int side = 0; side < SIDES; side++) {
         vec_for_each (run, &c->sides[side].runs) {
-            add_to_rows(c->rows.items, run, side, 1, sums);
+            add_to_rows(c->rows.items, run, side, 1, &sums);
             if (c->shares && whole_of(run) > 0)
-                add_to_rows(c->shares, run, side, c->sides[OLD].whole / whole_of(run), sums);
+                add_to_rows(c->shares, run, side, c->sides[OLD].whole / whole_of(run), &sums);
         }
     }
+    free(sums.rows);
+    vec_deinit(&sums.touched);
 }
 
 /* A run that lacks a row counts as 0, except that it has no mean to give. */

@@ -52,6 +52,8 @@ static bool take_part(void *context, string_id benchmark, const struct profile *
         return false;
     vec_push(&g->pieces, (struct piece){.benchmark = benchmark, g->side, g->runs[g->side]});
     tally_init(&vec_last(&g->pieces).tally, &run);
+    if (g->runs[g->side])
+        tally_pack(&vec_last(&g->pieces).tally);
     g->follows_clock |= run.sampling.follows_clock;
     return true;
 }
@@ -124,8 +126,10 @@ static void testimony_init(struct testimony *t, const struct gauge *g, string_id
             continue;
         const amount scale =
             amount_real(tally_scale(&piece->tally, &g->set).near / (double)g->runs[piece->side]);
-        vec_for_each (cell, &piece->tally.cells) {
-            const struct reading flat = tally_read(&piece->tally, cell, MEASURE_FLAT, scale);
+        AUTO_TALLY struct tally tally;
+        tally_unpack(&tally, &piece->tally);
+        vec_for_each (cell, &tally.cells) {
+            const struct reading flat = tally_read(&tally, cell, MEASURE_FLAT, scale);
             t->functions[cell->row].values[piece->side] += flat.value.near;
             t->functions[cell->row].variances[piece->side] += flat.variance;
         }
@@ -248,7 +252,9 @@ static void estimate_load(struct workload *load, const struct gauge *g, string_i
         if (piece->benchmark != benchmark)
             continue;
         double sum = 0;
-        vec_for_each (cell, &piece->tally.cells)
+        AUTO_TALLY struct tally tally;
+        tally_unpack(&tally, &piece->tally);
+        vec_for_each (cell, &tally.cells)
             sum += t.functions[cell->row].is_unchanged ? (double)cell->sums[MEASURE_FLAT] : 0;
         if (sum > 0)
             load->work[piece->side][piece->run] =

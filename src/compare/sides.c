@@ -89,6 +89,8 @@ static void add_part(struct side_reader *r, const struct matched_run *matched,
     /* A reading that will be thrown away is spared its pass over the stacks. */
     if (!needs_work(r->comparison, r->is_timed) && !r->comparison->set.is_misled)
         tally_init(&vec_last(&run->parts).tally, matched);
+    if (r->run)
+        tally_pack(&vec_last(&run->parts).tally);
     if (view->query->time)
         run->duration_nanos = view->profile.duration_nanos;
     run->has_samples |= has_values(source, view->column);

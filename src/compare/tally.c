@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "profile/merge.h"
 #include "profile/units.h"
 
 struct tallier_slot {
@@ -69,6 +70,68 @@ void tally_deinit(struct tally *tally)
 {
     vec_deinit(&tally->cells);
     vec_deinit(&tally->counts);
+    vec_deinit(&tally->packed);
+}
+
+/* Most variances follow from their sums, so only the difference in their bits is packed. */
+static uint32_t usual_variance_bits(const struct tally *tally, int64_t sum)
+{
+    const float variance = (float)MIN((double)magnitude(sum) * tally->grain, FLT_MAX);
+    uint32_t bits;
+    memcpy(&bits, &variance, sizeof bits);
+    return bits;
+}
+
+void tally_pack(struct tally *tally)
+{
+    int64_t step = 0;
+    vec_for_each (cell, &tally->cells)
+        for (enum measure measure = 0; measure < MEASURES && step != 1; measure++)
+            step = common_divisor((int64_t)magnitude(cell->sums[measure]), step);
+    step = MAX(step, 1);
+    AUTO_VEC packed_numbers numbers = {0};
+    put_number(&numbers, step);
+    put_number(&numbers, (int64_t)tally->cells.len);
+    int64_t row = 0;
+    vec_for_each (cell, &tally->cells) {
+        put_number(&numbers, cell->row - row);
+        row = cell->row;
+        for (enum measure measure = 0; measure < MEASURES; measure++) {
+            uint32_t bits;
+            memcpy(&bits, &cell->variances[measure], sizeof bits);
+            put_number(&numbers, cell->sums[measure] / step);
+            put_number(&numbers, (int64_t)bits - usual_variance_bits(tally, cell->sums[measure]));
+        }
+    }
+    vec_for_each (count, &tally->counts)
+        put_number(&numbers, *count);
+    tally_deinit(tally);
+    vec_append(&tally->packed, numbers.items, numbers.len);
+}
+
+void tally_unpack(struct tally *copy, const struct tally *tally)
+{
+    *copy = *tally;
+    vec_mark_borrowed(&copy->cells);
+    vec_mark_borrowed(&copy->counts);
+    vec_mark_borrowed(&copy->packed);
+    if (!tally->packed.len)
+        return;
+    const uint8_t *next = tally->packed.items, *const end = next + tally->packed.len;
+    const int64_t step = take_number(&next);
+    vec_extend(&copy->cells, (size_t)take_number(&next));
+    int64_t row = 0;
+    vec_for_each (cell, &copy->cells) {
+        cell->row = (uint32_t)(row += take_number(&next));
+        for (enum measure measure = 0; measure < MEASURES; measure++) {
+            cell->sums[measure] = take_number(&next) * step;
+            const uint32_t bits =
+                (uint32_t)(take_number(&next) + usual_variance_bits(tally, cell->sums[measure]));
+            memcpy(&cell->variances[measure], &bits, sizeof bits);
+        }
+    }
+    while (next < end)
+        vec_push(&copy->counts, take_number(&next));
 }
 
 amount tally_scale(const struct tally *tally, const struct row_set *set)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/noise.h"
+#include "compare/packed.h"
 #include "compare/rows.h"
 #include "query/ranking.h"
 
@@ -12,10 +13,11 @@ struct tally_cell {
     uint32_t row;
 };
 
-/* It takes 32 bytes for each row that has a cost. Whoever keeps very many keeps their readings. */
+/* It takes 32 bytes for each row that has a cost. Whoever keeps many calls tally_pack(). */
 struct tally {
     VEC(struct tally_cell) cells; /* each row at most once, in no order */
     VEC(int64_t) counts;          /* under -mean, MEASURES divisors for each cell */
+    packed_numbers packed;        /* instead of those two, after tally_pack() */
     struct weight total;
     double total_variance, grain;
     string_id unit;
@@ -28,6 +30,11 @@ struct tally {
 void tally_init(struct tally *tally, const struct matched_run *run);
 /* Accepts all zeros. */
 void tally_deinit(struct tally *tally);
+
+/* Leaves a tally whose cells take a few bytes each, and can be read only through a copy. */
+void tally_pack(struct tally *tally);
+/* Initialises a copy whose cells can be read. It may borrow from `tally`, packed or not. */
+void tally_unpack(struct tally *copy, const struct tally *tally);
 
 /* What takes a stored value to the set's unit. A later run with a finer unit changes it. */
 amount tally_scale(const struct tally *tally, const struct row_set *set);

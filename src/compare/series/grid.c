@@ -37,25 +37,6 @@ void grid_restart(struct grid *grid)
     row_set_restart(&grid->set);
 }
 
-/* The sign goes to the lowest bit, so that small numbers of either sign are short. */
-static void put_number(struct grid_row *row, int64_t number)
-{
-    uint64_t bits = (uint64_t)number << 1 ^ -(uint64_t)(number < 0);
-    for (; bits >= 0x80; bits >>= 7)
-        vec_push(&row->cells, (uint8_t)(bits | 0x80));
-    vec_push(&row->cells, (uint8_t)bits);
-}
-
-static int64_t take_number(const uint8_t **next)
-{
-    uint64_t bits = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        bits |= (uint64_t)(**next & 0x7f) << shift;
-        if (*(*next)++ < 0x80)
-            return (int64_t)(bits >> 1 ^ -(bits & 1));
-    }
-}
-
 static void add_cell(struct grid *grid, const struct tally *tally, const struct tally_cell *cell)
 {
     const int64_t sum = cell->sums[grid->measure];
@@ -64,10 +45,10 @@ static void add_cell(struct grid *grid, const struct tally *tally, const struct 
         return;
     struct grid_row *row = &grid->rows.items[cell->row];
     grid->filled_rows += !row->cells.len;
-    put_number(row, (int64_t)grid->parts.len - 1 - row->last_part);
-    put_number(row, sum / vec_last(&grid->parts).step);
+    put_number(&row->cells, (int64_t)grid->parts.len - 1 - row->last_part);
+    put_number(&row->cells, sum / vec_last(&grid->parts).step);
     if (tally->counts.len)
-        put_number(row, tally->counts.items[at]);
+        put_number(&row->cells, tally->counts.items[at]);
     row->last_part = (uint32_t)grid->parts.len - 1;
     row->size += fabs((double)sum);
     grid->size += fabs((double)sum);

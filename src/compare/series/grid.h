@@ -15,7 +15,7 @@ struct grid_part {
 };
 
 struct grid_row {
-    VEC(uint8_t) cells; /* varints: the parts since the last cell, the value, under -mean a count */
+    packed_numbers cells; /* the parts since the last cell, the value, under -mean a count */
     uint32_t last_part;
     double size;    /* the sum of the magnitudes of its stored values */
     double samples; /* about how many those come from; 0 if they are exact */
