@@ -19,6 +19,7 @@ libcprof_a_SOURCES = \
 	src/util/error.c src/util/error.h \
 	src/util/flate.h \
 	src/util/groups.c src/util/groups.h \
+	src/util/os/clock.h \
 	src/util/os/cores.c src/util/os/cores.h \
 	src/util/os/descriptor.c src/util/os/descriptor.h \
 	src/util/os/dynlib.c src/util/os/dynlib.h \
@@ -26,6 +27,7 @@ libcprof_a_SOURCES = \
 	src/util/os/infile.c src/util/os/infile.h \
 	src/util/os/memory.c src/util/os/memory.h \
 	src/util/os/memrchr.c \
+	src/util/os/monitor.c src/util/os/monitor.h \
 	src/util/os/outfile.c src/util/os/outfile.h \
 	src/util/os/parallel.c src/util/os/parallel.h \
 	src/util/os/process.c src/util/os/process.h \

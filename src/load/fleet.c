@@ -1,7 +1,6 @@
 #include "load/fleet.h"
 
-#include <pthread.h>
-
+#include "util/os/monitor.h"
 #include "util/os/parallel.h"
 #include "util/task.h"
 
@@ -15,14 +14,13 @@ struct arrival {
     string_list warnings;
 };
 
-/* `lock` guards all that follows it. */
+/* `monitor` guards all that follows it. */
 struct loading {
     const struct fleet *fleet;
     struct arrival *window; /* input i waits in slot i % window_size */
     size_t window_size;
     struct error *err;
-    pthread_mutex_t lock;
-    pthread_cond_t advanced;
+    struct monitor monitor;
     size_t accepted, skipped;
     bool accepting, failed;
     struct progress progress;
@@ -43,13 +41,13 @@ static void accept_arrivals(struct loading *l)
            (next = &l->window[l->accepted % l->window_size])->present) {
         const size_t index = l->accepted;
         l->accepting = true;
-        pthread_mutex_unlock(&l->lock);
+        monitor_leave(&l->monitor);
         if (next->ok)
             warnings_repeat(&next->warnings, NULL);
         const bool ok =
             next->ok && fleet->accept(fleet->context, index, &next->profile, &next->error);
         arrival_deinit(next);
-        pthread_mutex_lock(&l->lock);
+        monitor_enter(&l->monitor);
         if (!ok && fleet->skip_bad && !task_cancelled()) {
             warning("skipped %s", next->error.message);
             l->skipped++;
@@ -61,7 +59,7 @@ static void accept_arrivals(struct loading *l)
         l->accepted++;
         if (l->fleet->count > 1 && progress_is_due(&l->progress))
             progress_show("Read %zu of %zu profiles", l->accepted, l->fleet->count);
-        pthread_cond_broadcast(&l->advanced);
+        monitor_notify(&l->monitor);
     }
 }
 
@@ -69,11 +67,11 @@ static void load_one(void *context, unsigned worker, size_t index, size_t end)
 {
     (void)worker, (void)end;
     struct loading *l = context;
-    pthread_mutex_lock(&l->lock);
+    monitor_enter(&l->monitor);
     while (!l->failed && index >= l->accepted + l->window_size)
-        pthread_cond_wait(&l->advanced, &l->lock);
+        monitor_wait(&l->monitor);
     const bool failed = l->failed;
-    pthread_mutex_unlock(&l->lock);
+    monitor_leave(&l->monitor);
     if (failed)
         return;
 
@@ -83,10 +81,10 @@ static void load_one(void *context, unsigned worker, size_t index, size_t end)
     slot->ok = l->fleet->read(l->fleet->context, index, &slot->profile, &slot->error);
     task_leave(&reading);
     slot->warnings = reading.warnings;
-    pthread_mutex_lock(&l->lock);
+    monitor_enter(&l->monitor);
     slot->present = true;
     accept_arrivals(l);
-    pthread_mutex_unlock(&l->lock);
+    monitor_leave(&l->monitor);
 }
 
 bool fleet_load(const struct fleet *fleet, struct error *err)
@@ -98,8 +96,7 @@ bool fleet_load(const struct fleet *fleet, struct error *err)
         .fleet = fleet,
         .window_size = (size_t)workers * WAITING_PER_WORKER,
         .err = err,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .advanced = PTHREAD_COND_INITIALIZER,
+        .monitor = MONITOR_INITIALIZER,
         .progress = progress_begin(),
     };
     l.window = mem_zeroed(l.window_size, sizeof *l.window);

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "profile/merge.h"
 #include "profile/stretch.h"
+#include "util/os/clock.h"
 #include "util/os/descriptor.h"
 #include "util/os/parallel.h"
 #include "util/task.h"
@@ -38,13 +38,6 @@ struct watch {
     VEC(struct snapshot *) snapshots; /* the oldest first; only the helper uses them */
 };
 
-static int64_t nanos_now(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 static void snapshot_release(struct snapshot *snapshot)
 {
     if (atomic_fetch_sub(&snapshot->references, 1) > 1)
@@ -67,7 +60,7 @@ void round_destroy(struct round **round)
 
 static bool take_snapshot(struct watch *watch, const struct round *round, struct error *err)
 {
-    struct snapshot made = {1, round->number, nanos_now(CLOCK_REALTIME)};
+    struct snapshot made = {1, round->number, clock_nanos(CLOCK_REALTIME)};
     AUTO_PROFILE struct profile sum;
     AUTO_MERGER struct merger copier;
     profile_init_view(&sum, &round->data.profile);
@@ -153,7 +146,7 @@ static void wait_for_turn(struct watch *watch, int64_t due)
 {
     while (!watch->stopping && !receive_byte(watch->wake[0], -1))
         continue;
-    for (int64_t left; !watch->stopping && (left = due - nanos_now(CLOCK_MONOTONIC)) > 0;)
+    for (int64_t left; !watch->stopping && (left = due - clock_nanos(CLOCK_MONOTONIC)) > 0;)
         receive_byte(watch->wake[0], (int)MIN(left / 1000000 + 1, INT32_MAX));
 }
 
@@ -175,7 +168,7 @@ static void run_rounds(void *context)
     task_adopt(&task);
     bool is_last = false;
     for (int64_t number = 1; !is_last && !watch->stopping; number++) {
-        const int64_t due = nanos_now(CLOCK_MONOTONIC) + watch->interval;
+        const int64_t due = clock_nanos(CLOCK_MONOTONIC) + watch->interval;
         struct round *round = load_round(watch, number);
         is_last = round->is_last;
         watch->waiting = round;

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <time.h>
 
+#include "util/os/clock.h"
 #include "util/os/descriptor.h"
 #include "util/out.h"
 
@@ -103,9 +103,7 @@ void progress_clear(void)
 
 static int64_t now_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return clock_nanos(CLOCK_MONOTONIC) / 1000000;
 }
 
 struct progress progress_begin(void)

@@ -1,7 +1,6 @@
 /* Lets one core decompress while another decodes, through a ring of chunks. */
-#include <pthread.h>
-
 #include "input/stream/stream.h"
+#include "util/os/monitor.h"
 #include "util/os/parallel.h"
 
 enum { CHUNK_SIZE = 128 << 10, CHUNK_COUNT = 8 };
@@ -15,9 +14,8 @@ struct read_ahead {
     struct source source;
     struct source *inner;
     struct helper *helper;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    size_t filled, drained; /* chunks so far; `lock` guards these and `closing` */
+    struct monitor monitor;
+    size_t filled, drained; /* chunks so far; `monitor` guards these and `closing` */
     bool closing;
     size_t taken; /* bytes of the oldest chunk that have been read */
     struct error error;
@@ -31,23 +29,23 @@ static void fill_chunks(void *argument)
         struct chunk *chunk = &self->chunks[self->filled % CHUNK_COUNT];
         chunk->size = self->inner->read(self->inner, chunk->bytes, CHUNK_SIZE, &self->error);
         more = chunk->size > 0;
-        pthread_mutex_lock(&self->lock);
+        monitor_enter(&self->monitor);
         self->filled++;
-        pthread_cond_signal(&self->changed);
+        monitor_notify(&self->monitor);
         while (more && self->filled - self->drained == CHUNK_COUNT && !self->closing)
-            pthread_cond_wait(&self->changed, &self->lock);
+            monitor_wait(&self->monitor);
         more &= !self->closing;
-        pthread_mutex_unlock(&self->lock);
+        monitor_leave(&self->monitor);
     }
 }
 
 static ssize_t read_chunks(struct source *source, uint8_t *buffer, size_t size, struct error *err)
 {
     struct read_ahead *self = (struct read_ahead *)source;
-    pthread_mutex_lock(&self->lock);
+    monitor_enter(&self->monitor);
     while (self->filled == self->drained)
-        pthread_cond_wait(&self->changed, &self->lock);
-    pthread_mutex_unlock(&self->lock);
+        monitor_wait(&self->monitor);
+    monitor_leave(&self->monitor);
 
     const struct chunk *chunk = &self->chunks[self->drained % CHUNK_COUNT];
     if (chunk->size < 0)
@@ -58,10 +56,10 @@ static ssize_t read_chunks(struct source *source, uint8_t *buffer, size_t size, 
     memcpy(buffer, chunk->bytes + self->taken, size);
     if ((self->taken += size) == (size_t)chunk->size) {
         self->taken = 0;
-        pthread_mutex_lock(&self->lock);
+        monitor_enter(&self->monitor);
         self->drained++;
-        pthread_cond_signal(&self->changed);
-        pthread_mutex_unlock(&self->lock);
+        monitor_notify(&self->monitor);
+        monitor_leave(&self->monitor);
     }
     return (ssize_t)size;
 }
@@ -69,10 +67,10 @@ static ssize_t read_chunks(struct source *source, uint8_t *buffer, size_t size, 
 static void destroy(struct source *source)
 {
     struct read_ahead *self = (struct read_ahead *)source;
-    pthread_mutex_lock(&self->lock);
+    monitor_enter(&self->monitor);
     self->closing = true;
-    pthread_cond_signal(&self->changed);
-    pthread_mutex_unlock(&self->lock);
+    monitor_notify(&self->monitor);
+    monitor_leave(&self->monitor);
     helper_finish(self->helper);
     self->inner->destroy(self->inner);
     free(self);
@@ -84,8 +82,7 @@ struct source *source_read_ahead(struct source *inner)
     memset(self, 0, offsetof(struct read_ahead, chunks));
     self->source = (struct source){read_chunks, destroy};
     self->inner = inner;
-    pthread_mutex_init(&self->lock, NULL);
-    pthread_cond_init(&self->changed, NULL);
+    self->monitor = (struct monitor)MONITOR_INITIALIZER;
     if ((self->helper = helper_start(fill_chunks, self)))
         return &self->source;
     free(self);

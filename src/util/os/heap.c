@@ -9,19 +9,43 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE_SIZE = 2 << 20, HUGE_HEAP_SIZE = 16 << 20 };
+#include "util/os/clock.h"
+
+enum {
+    HUGE_PAGE_SIZE = 2 << 20,
+    HUGE_HEAP_SIZE = 16 << 20,
+    /* The kernel keeps one or two at hand, so fewer would not tell how the rest will come. */
+    PAGES_TRIED = 3,
+    /* About twice what the same memory costs in small pages. */
+    SLOW_PAGE_NANOS = 1500000,
+};
 
 /*
- * Page faults are a fifth of the time on a large profile, and a huge page takes one fault for 512.
- * So small blocks share a heap of huge pages, and middling ones are aligned to get their own. The
- * largest gain nothing: they fill while another core inflates.
+ * Page faults are a quarter of the time on a large profile, and a huge page takes one fault for
+ * 512. So small blocks share a heap of huge pages, and larger ones get their own.
  */
 static atomic_bool use_huge_pages;
 
-static bool prefer_huge_pages(void *block, size_t size)
+static bool advise(void *block, size_t size, int advice)
 {
     const size_t lead = (uintptr_t)block % (size_t)getpagesize();
-    return madvise((char *)block - lead, lead + size, MADV_HUGEPAGE) == 0;
+    return madvise((char *)block - lead, lead + size, advice) == 0;
+}
+
+/*
+ * A virtual machine may hand idle huge pages back to its host. Getting one again then costs six
+ * times as much as small pages do, and that is how a command typed after a pause finds them.
+ */
+static bool huge_pages_come_quickly(char *heap)
+{
+    volatile char *page = heap + -(uintptr_t)heap % HUGE_PAGE_SIZE;
+    for (int i = 0; i < PAGES_TRIED; i++, page += HUGE_PAGE_SIZE) {
+        const int64_t start = clock_nanos(CLOCK_THREAD_CPUTIME_ID);
+        *page = 0;
+        if (clock_nanos(CLOCK_THREAD_CPUTIME_ID) - start > SLOW_PAGE_NANOS)
+            return false;
+    }
+    return true;
 }
 
 void heap_use_huge_pages(void)
@@ -30,25 +54,37 @@ void heap_use_huge_pages(void)
     mallopt(M_MMAP_THRESHOLD, 2 * HUGE_HEAP_SIZE);
     char *const heap = malloc(HUGE_HEAP_SIZE);
     mallopt(M_MMAP_THRESHOLD, HUGE_PAGE_SIZE);
-    use_huge_pages = heap && prefer_huge_pages(heap, HUGE_HEAP_SIZE);
+    if (heap && advise(heap, HUGE_HEAP_SIZE, MADV_HUGEPAGE) &&
+        !(use_huge_pages = huge_pages_come_quickly(heap)))
+        advise(heap, HUGE_HEAP_SIZE, MADV_NOHUGEPAGE);
     free(heap);
 }
 
-void *heap_resize(void *block, size_t size)
+static void *resize_aligned(void *block, size_t size)
 {
-    if (likely(size < HUGE_PAGE_SIZE) || size > HUGE_HEAP_SIZE || !use_huge_pages)
-        return realloc(block, size);
     const size_t rounded = (size + HUGE_PAGE_SIZE - 1) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE;
     void *aligned = aligned_alloc(HUGE_PAGE_SIZE, rounded);
     if (!aligned)
         return NULL;
-    prefer_huge_pages(aligned, rounded);
+    advise(aligned, malloc_usable_size(aligned), MADV_HUGEPAGE);
     if (block) {
         const size_t old_size = malloc_usable_size(block);
         memcpy(aligned, block, MIN(old_size, size));
         free(block);
     }
     return aligned;
+}
+
+void *heap_resize(void *block, size_t size)
+{
+    if (likely(size < HUGE_PAGE_SIZE) || !use_huge_pages)
+        return realloc(block, size);
+    if (size <= HUGE_HEAP_SIZE)
+        return resize_aligned(block, size);
+    /* Alignment no longer matters, and realloc() moves so large a block without copying it. */
+    if ((block = realloc(block, size)))
+        advise(block, malloc_usable_size(block), MADV_HUGEPAGE);
+    return block;
 }
 
 #else

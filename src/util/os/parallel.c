@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "util/os/cores.h"
+#include "util/os/monitor.h"
 #include "util/str.h"
 #include "util/task.h"
 
@@ -12,11 +13,10 @@ enum { THREAD_STACK_SIZE = 4 << 20 };
 
 enum helper_state { HELPER_WAITING, HELPER_CALLED, HELPER_RUNNING, HELPER_DISMISSED };
 
-/* `lock` guards the state and the call. */
+/* `monitor` guards the state and the call. */
 struct helper {
     pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    struct monitor monitor;
     enum helper_state state;
     void (*run)(void *argument);
     void *argument;
@@ -59,21 +59,21 @@ unsigned parallel_workers_for(size_t work, size_t least_each)
 static void *serve_calls(void *argument)
 {
     struct helper *self = argument;
-    pthread_mutex_lock(&self->lock);
+    monitor_enter(&self->monitor);
     while (self->state != HELPER_DISMISSED) {
         if (self->state != HELPER_CALLED) {
-            pthread_cond_wait(&self->changed, &self->lock);
+            monitor_wait(&self->monitor);
             continue;
         }
         self->state = HELPER_RUNNING;
-        pthread_mutex_unlock(&self->lock);
+        monitor_leave(&self->monitor);
         task_adopt(self->task);
         self->run(self->argument);
-        pthread_mutex_lock(&self->lock);
+        monitor_enter(&self->monitor);
         self->state = HELPER_WAITING;
-        pthread_cond_signal(&self->changed);
+        monitor_notify(&self->monitor);
     }
-    pthread_mutex_unlock(&self->lock);
+    monitor_leave(&self->monitor);
     return NULL;
 }
 
@@ -107,16 +107,15 @@ struct helper *helper_start(void (*run)(void *argument), void *argument)
     const bool is_new = !helper;
     if (is_new) {
         helper = mem_alloc(1, sizeof *helper);
-        *helper =
-            (struct helper){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+        *helper = (struct helper){.monitor = MONITOR_INITIALIZER};
     }
-    pthread_mutex_lock(&helper->lock);
+    monitor_enter(&helper->monitor);
     helper->run = run;
     helper->argument = argument;
     helper->task = task_current();
     helper->state = HELPER_CALLED;
-    pthread_mutex_unlock(&helper->lock);
-    pthread_cond_signal(&helper->changed);
+    monitor_notify(&helper->monitor);
+    monitor_leave(&helper->monitor);
     if (!is_new || start_thread(helper))
         return helper;
     free(helper);
@@ -126,12 +125,12 @@ struct helper *helper_start(void (*run)(void *argument), void *argument)
 /* With `withdraw`, a call that has not begun is not made at all. */
 static void release(struct helper *helper, bool withdraw)
 {
-    pthread_mutex_lock(&helper->lock);
+    monitor_enter(&helper->monitor);
     if (withdraw && helper->state == HELPER_CALLED)
         helper->state = HELPER_WAITING;
     while (helper->state != HELPER_WAITING)
-        pthread_cond_wait(&helper->changed, &helper->lock);
-    pthread_mutex_unlock(&helper->lock);
+        monitor_wait(&helper->monitor);
+    monitor_leave(&helper->monitor);
 
     pthread_mutex_lock(&idle_lock);
     helper->next_idle = idle_helpers;
@@ -147,10 +146,10 @@ void helper_finish(struct helper *helper)
 void parallel_stop(void)
 {
     for (struct helper *helper; (helper = take_idle_helper());) {
-        pthread_mutex_lock(&helper->lock);
+        monitor_enter(&helper->monitor);
         helper->state = HELPER_DISMISSED;
-        pthread_mutex_unlock(&helper->lock);
-        pthread_cond_signal(&helper->changed);
+        monitor_notify(&helper->monitor);
+        monitor_leave(&helper->monitor);
         pthread_join(helper->thread, NULL);
         free(helper);
     }
