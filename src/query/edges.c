@@ -1,136 +1,239 @@
+/*
+ * The processor cannot predict where a stack ends, so the stacks are copied into blocks, and each
+ * step is then one loop over a whole block.
+ */
 #include "query/edges.h"
 
-#include "query/marks.h"
 #include "util/os/parallel.h"
 
-/* Stands in a stack for a run of skipped nodes. No real entry has this id, and it is not marked. */
-#define GAP (UINT32_MAX & ~(uint32_t)ENTRY_MARKED)
+/* No node has the id of these entries. One follows each stack, and one is a run of skipped nodes. */
+#define STACK_END entry_of(UINT32_MAX, 0)
+#define GAP entry_of(UINT32_MAX, ENTRY_INLINED)
 
-enum { SPARSE_TABLE_LIMIT = 1 << 15, EDGE_CALLED = ENTRY_INLINED, EDGE_INDIRECT = ENTRY_MARKED };
+enum { EDGE_CALLED = ENTRY_INLINED, EDGE_INDIRECT = ENTRY_MARKED };
+enum { SPARSE_TABLE_LIMIT = 1 << 14, BLOCK_FRAMES = 1024, SHORT_STACK = 32 };
+
+struct block {
+    index_vec frames, entries;
+    VEC(struct weight) weights; /* by stack */
+    uint32_t first_stamp;       /* one more for each stack */
+};
 
 struct edge_tally {
+    uint64_t key; /* the complement of the pair of caller and callee; 0 in a free slot */
     struct weight weight;
-    uint32_t last_sample; /* plus one */
+    uint32_t stamp; /* of the last stack that had this call */
     uint32_t flags;       /* EDGE_CALLED and EDGE_INDIRECT, among other bits */
 };
 
+/* A hash table that holds the tallies themselves, so that a call costs one visit to memory. */
 struct edge_table {
-    struct key_set pairs;
-    VEC(struct edge_tally) tallies;
+    struct edge_tally *slots;
+    size_t size, count;
 } __attribute__((aligned(64))); /* so that two workers never share a cache line */
 
 struct edge_pass {
     const struct view *view;
-    struct stack_map map;  /* without the skipped nodes, and with the wanted ones marked */
-    uint8_t *holds_wanted; /* by location */
-    uint32_t caller_mask;
+    struct edge_search search;
+    struct stack_map map;    /* without the skipped nodes; its last location is STACK_END */
+    uint8_t *location_roles; /* the highest role among each location's nodes */
+    bool wants_all;          /* otherwise the wanted nodes are marked in `map` */
     struct edge_table tables[MAX_WORKERS];
 };
 
-static void restrict_map(const struct stack_map *full, struct edge_search search,
-                         struct edge_pass *pass)
+static void restrict_map(const struct stack_map *full, struct edge_pass *pass)
 {
     struct stack_map *map = &pass->map;
     AUTO_VEC index_vec entries = {0};
-    vec_reserve(&map->locations, full->locations.len);
+    vec_reserve(&map->locations, full->locations.len + 1);
+    const uint32_t mark = pass->wants_all ? 0 : ENTRY_MARKED;
     vec_for_each (location, &full->locations) {
         const uint32_t *entry = stack_map_entries(full, location);
+        uint8_t highest = ROLE_SKIP;
         entries.len = 0;
         for (const uint32_t *end = entry + location->count; entry < end; entry++) {
-            const uint8_t role = search.roles[entry_id(*entry)];
-            pass->holds_wanted[map->locations.len] |= role == ROLE_WANTED;
+            const uint8_t role = pass->search.roles[entry_id(*entry)];
+            highest = MAX(highest, role);
             if (role != ROLE_SKIP)
-                vec_push(&entries, *entry | (role == ROLE_WANTED ? ENTRY_MARKED : 0));
-            else if (search.mark_indirect && (!entries.len || vec_last(&entries) != GAP))
+                vec_push(&entries, *entry | (role == ROLE_WANTED ? mark : 0));
+            else if (pass->search.mark_indirect && (!entries.len || vec_last(&entries) != GAP))
                 vec_push(&entries, GAP);
         }
+        pass->location_roles[map->locations.len] = highest;
         stack_map_add(map, &entries);
     }
+    vec_push(&map->locations, (struct location_entries){{STACK_END}, 1});
 }
 
-static ALWAYS_INLINE uint32_t edge_index(struct edge_table *table, uint64_t pair)
+static ALWAYS_INLINE struct edge_tally *slot_for(const struct edge_table *table, uint64_t key)
 {
-    const uint32_t index = key_set_add(&table->pairs, pair);
-    if (unlikely(index == table->tallies.len)) {
-        vec_push(&table->tallies, (struct edge_tally){0});
-        /* While the table fits the cache, collisions cost more than empty slots do. */
-        table_reserve(&table->pairs.table, MIN(table->tallies.len * 4, SPARSE_TABLE_LIMIT));
+    size_t at = hash_mix(key, 0) & (table->size - 1);
+    while (unlikely(table->slots[at].key != key) && table->slots[at].key)
+        at = (at + 1) & (table->size - 1);
+    return &table->slots[at];
+}
+
+static void make_room(struct edge_table *table, size_t count)
+{
+    /* While the table fits the cache, collisions cost more than empty slots do. */
+    const size_t least = MAX(MIN(count * 4, SPARSE_TABLE_LIMIT), count * 3 / 2);
+    if (least <= table->size)
+        return;
+    const struct edge_table old = *table;
+    for (table->size = MAX(table->size, 16); table->size < least;)
+        table->size *= 2;
+    table->slots = mem_zeroed(table->size, sizeof *table->slots);
+    for (size_t i = 0; i < old.size; i++)
+        if (old.slots[i].key)
+            *slot_for(table, old.slots[i].key) = old.slots[i];
+    free(old.slots);
+}
+
+/* The table must have had room made. */
+static ALWAYS_INLINE struct edge_tally *tally_of(struct edge_table *table, uint64_t key)
+{
+    struct edge_tally *tally = slot_for(table, key);
+    if (unlikely(!tally->key)) {
+        make_room(table, ++table->count);
+        (tally = slot_for(table, key))->key = key;
     }
-    return index;
+    return tally;
+}
+
+/* The part of a stack that holds its wanted nodes and their neighbours. It is often empty. */
+static struct span wanted_part(const struct edge_pass *pass, struct span stack)
+{
+    const uint32_t *frames = pass->view->profile.frames.items + stack.first;
+    const uint8_t *roles = pass->location_roles;
+    uint32_t low = 0, high = stack.count;
+    while (low < high && roles[frames[low]] != ROLE_WANTED)
+        low++;
+    if (low == high)
+        return (struct span){0};
+    while (roles[frames[high - 1]] != ROLE_WANTED)
+        high--;
+    while (high < stack.count && roles[frames[high++]] == ROLE_SKIP)
+        continue;
+    while (pass->search.also_outgoing && low > 0 && roles[frames[--low]] == ROLE_SKIP)
+        continue;
+    return (struct span){stack.first + low, high - low};
+}
+
+/* Returns the first sample that the block had no room for. */
+static size_t fill_block(const struct edge_pass *pass, size_t sample, size_t end,
+                         struct block *block)
+{
+    const struct profile *p = &pass->view->profile;
+    block->frames.len = block->weights.len = 0;
+    block->first_stamp = (uint32_t)sample + 1;
+    for (; sample < end && block->frames.len < BLOCK_FRAMES; sample++) {
+        const struct weight weight = sample_weight(pass->view, sample);
+        if (!weight.sum && !weight.count)
+            continue;
+        const struct span whole = p->samples.items[sample].stack;
+        const struct span part = pass->wants_all ? whole : wanted_part(pass, whole);
+        if (!part.count)
+            continue;
+        vec_push(&block->weights, weight);
+        vec_reserve(&block->frames, part.count + SHORT_STACK);
+        const uint32_t *from = p->frames.items + part.first;
+        uint32_t *to = vec_extend(&block->frames, part.count + 1);
+        /* A copy of a fixed size has no loop, so a short stack is copied with what follows it. */
+        if (likely(part.count <= SHORT_STACK && part.first + SHORT_STACK <= p->frames.len))
+            memcpy(to, from, SHORT_STACK * sizeof *from);
+        else
+            memcpy(to, from, part.count * sizeof *from);
+        to[part.count] = (uint32_t)pass->map.locations.len - 1;
+    }
+    stack_expand_frames(&pass->map, block->frames.items, block->frames.len, &block->entries);
+    return sample;
+}
+
+/* Removes the gaps, and marks the callee below each with EDGE_INDIRECT. */
+static void close_gaps(index_vec *entries)
+{
+    uint32_t *const items = entries->items;
+    const size_t length = entries->len;
+    size_t kept = 0;
+    items[length] = STACK_END;
+    for (size_t i = 0; i < length; i++) {
+        const uint32_t entry = items[i];
+        items[kept] = entry | (items[i + 1] == GAP ? EDGE_INDIRECT : 0);
+        kept += entry != GAP;
+    }
+    entries->len = kept;
 }
 
 /*
- * Picks a stack's wanted calls, from the leaf up, as pairs of entries. In the callee's,
- * ENTRY_MARKED means that the call is indirect. Which calls are wanted is unpredictable, so there
- * are no branches.
+ * Goes from the root down, since the call nearest the root speaks for a sample in which it recurs.
+ * Pairs that are no edge, of a node and itself or STACK_END, are tallied too, to spare a branch.
  */
-static ALWAYS_INLINE size_t wanted_calls(const index_vec *stack, uint32_t caller_mask,
-                                         uint64_t *calls)
+static ALWAYS_INLINE void tally_block(const struct block *block, bool wants_all,
+                                      uint32_t caller_mask, struct edge_table *table)
 {
-    uint32_t *const entries = stack->items;
-    const size_t depth = stack->len;
-    for_each_lane (lane)
-        entries[depth + lane] = GAP;
-    size_t count = 0;
-    uint32_t callee = GAP, indirect = 0;
-    for (size_t i = 0; i < depth; i += LANES) {
-        uint32_t loaded[LANES];
-        for_each_lane (lane)
-            loaded[lane] = entries[i + lane];
-        for_each_lane (lane) {
-            const uint32_t caller = loaded[lane], real = -(uint32_t)(caller != GAP);
-            calls[count] = key_of_pair(caller, (callee & ~(uint32_t)ENTRY_MARKED) | indirect);
-            count += (callee != GAP) & (entry_id(caller ^ callee) != 0) &
-                     (((callee | (caller & caller_mask)) & real & ENTRY_MARKED) != 0);
-            callee ^= (callee ^ caller) & real;
-            indirect = ~real & ENTRY_MARKED;
-        }
+    const uint32_t *const entries = block->entries.items, first_stamp = block->first_stamp;
+    const struct weight *const weights = block->weights.items;
+    uint32_t caller = STACK_END, stack = (uint32_t)block->weights.len;
+    for (size_t i = block->entries.len; i-- > 0; caller = entries[i]) {
+        const uint32_t callee = entries[i];
+        stack -= callee >= STACK_END;
+        if (!wants_all && !((callee | (caller & caller_mask)) & ENTRY_MARKED))
+            continue;
+        struct edge_tally *tally =
+            tally_of(table, ~key_of_pair(entry_id(caller), entry_id(callee)));
+        const int64_t first = -(int64_t)(tally->stamp != first_stamp + stack);
+        tally->stamp = first_stamp + stack;
+        tally->weight.sum += weights[stack].sum & first;
+        tally->weight.count += weights[stack].count & first;
+        tally->flags |= (callee ^ ENTRY_INLINED) & (uint32_t)first;
     }
-    return count;
 }
 
 static void tally_calls(void *context, unsigned worker, size_t begin, size_t end)
 {
     struct edge_pass *pass = context;
     struct edge_table *table = &pass->tables[worker];
-    AUTO_VEC index_vec stack = {0};
-    AUTO_VEC VEC(uint64_t) calls = {0};
-    /* A glance at a stack costs a fifth of expanding it, so it pays while enough stacks fail it. */
-    enum { GLANCE_CREDIT = 32, SAVED_BY_A_SKIP = 2 };
-    size_t credit = GLANCE_CREDIT;
-    const struct profile *p = &pass->view->profile;
-    for (size_t sample = begin; sample < end; sample++) {
-        const struct weight weight = sample_weight(pass->view, sample);
-        if (!weight.sum && !weight.count)
-            continue;
-        if (credit && !stack_marks(p, p->samples.items[sample].stack, pass->holds_wanted)) {
-            credit += SAVED_BY_A_SKIP;
-            continue;
-        }
-        credit -= credit > 0;
-        stack_expand(&pass->map, p, sample, &stack);
-        vec_reserve(&calls, stack.len + LANES);
-        const size_t count = wanted_calls(&stack, pass->caller_mask, calls.items);
-        /* The look-ups have a loop of their own, in which they overlap. */
-        uint32_t *const edges = stack.items;
-        for (size_t i = 0; i < count; i++)
-            edges[i] = edge_index(table, key_of_pair(entry_id((uint32_t)(calls.items[i] >> 32)),
-                                                     entry_id((uint32_t)calls.items[i])));
-        /* Where a call recurs, the one nearest the root speaks for the sample. */
-        for (size_t i = count; i-- > 0;) {
-            struct edge_tally *tally = &table->tallies.items[edges[i]];
-            const int64_t first = -(int64_t)(tally->last_sample != sample + 1);
-            tally->last_sample = (uint32_t)sample + 1;
-            weight_add(&tally->weight, (struct weight){weight.sum & first, weight.count & first});
-            tally->flags |= (uint32_t)((calls.items[i] ^ ENTRY_INLINED) & first);
-        }
+    make_room(table, 1);
+    struct block block = {0};
+    while (begin < end) {
+        begin = fill_block(pass, begin, end, &block);
+        if (pass->search.mark_indirect)
+            close_gaps(&block.entries);
+        if (pass->wants_all)
+            tally_block(&block, true, 0, table);
+        else
+            tally_block(&block, false, pass->search.also_outgoing ? ENTRY_MARKED : 0, table);
     }
+    vec_deinit(&block.frames);
+    vec_deinit(&block.entries);
+    vec_deinit(&block.weights);
 }
 
-static void edge_table_deinit(struct edge_table *table)
+static void merge_table(struct edge_table *all, struct edge_table *table)
 {
-    key_set_deinit(&table->pairs);
-    vec_deinit(&table->tallies);
+    make_room(all, table->count);
+    for (size_t i = 0; i < table->size; i++) {
+        const struct edge_tally *part = &table->slots[i];
+        if (!part->key)
+            continue;
+        struct edge_tally *tally = tally_of(all, part->key);
+        weight_add(&tally->weight, part->weight);
+        tally->flags |= part->flags;
+    }
+    free(table->slots);
+}
+
+static void list_edges(const struct edge_table *table, bool mark_indirect, edge_vec *edges)
+{
+    vec_reserve(edges, table->count);
+    for (size_t i = 0; i < table->size; i++) {
+        const struct edge_tally *tally = &table->slots[i];
+        const uint32_t caller = (uint32_t)(~tally->key >> 32), callee = (uint32_t)~tally->key;
+        if (caller != callee && MAX(caller, callee) < entry_id(STACK_END))
+            vec_push(edges,
+                     (struct edge){caller, callee, tally->weight, !(tally->flags & EDGE_CALLED),
+                                   mark_indirect && tally->flags & EDGE_INDIRECT});
+    }
 }
 
 void edges_find(const struct nodes *nodes, struct edge_search search, edge_vec *edges)
@@ -138,29 +241,14 @@ void edges_find(const struct nodes *nodes, struct edge_search search, edge_vec *
     edges->len = 0;
     if (!memchr(search.roles, ROLE_WANTED, nodes->list.len))
         return;
-    const struct view *view = nodes->view;
-    AUTO_FREE uint8_t *holds_wanted = mem_zeroed(nodes->map.locations.len, 1);
-    struct edge_pass pass = {view, .holds_wanted = holds_wanted,
-                             .caller_mask = search.also_outgoing ? ENTRY_MARKED : 0};
-    restrict_map(&nodes->map, search, &pass);
-    stack_pass(view, tally_calls, &pass);
+    AUTO_FREE uint8_t *location_roles = mem_alloc(nodes->map.locations.len, 1);
+    struct edge_pass pass = {nodes->view, search, .location_roles = location_roles,
+                             .wants_all = !memchr(search.roles, ROLE_KEEP, nodes->list.len)};
+    restrict_map(&nodes->map, &pass);
+    stack_pass(nodes->view, tally_calls, &pass);
     stack_map_deinit(&pass.map);
-
-    struct edge_table *all = &pass.tables[0];
-    for (struct edge_table *table = all + 1; table < all + MAX_WORKERS; table++) {
-        for (size_t i = 0; i < table->tallies.len; i++) {
-            const uint32_t index = edge_index(all, table->pairs.keys.items[i]);
-            struct edge_tally *tally = &all->tallies.items[index];
-            weight_add(&tally->weight, table->tallies.items[i].weight);
-            tally->flags |= table->tallies.items[i].flags;
-        }
-        edge_table_deinit(table);
-    }
-    for (size_t i = 0; i < all->tallies.len; i++) {
-        const uint64_t pair = all->pairs.keys.items[i];
-        const struct edge_tally *tally = &all->tallies.items[i];
-        vec_push(edges, (struct edge){(uint32_t)(pair >> 32), (uint32_t)pair, tally->weight,
-                                      !(tally->flags & EDGE_CALLED), tally->flags & EDGE_INDIRECT});
-    }
-    edge_table_deinit(all);
+    for (size_t worker = 1; worker < MAX_WORKERS; worker++)
+        merge_table(&pass.tables[0], &pass.tables[worker]);
+    list_edges(&pass.tables[0], search.mark_indirect, edges);
+    free(pass.tables[0].slots);
 }

@@ -22,7 +22,7 @@ enum edge_role {
 struct edge_search {
     const uint8_t *roles; /* an edge_role for each node */
     bool also_outgoing;   /* also find the edges out of wanted nodes */
-    bool mark_indirect;
+    bool mark_indirect;   /* only if no node has ROLE_KEEP */
 };
 
 /* Replaces the contents of `edges`. Their order is arbitrary. */

@@ -42,17 +42,39 @@ static int compare_weights(const void *left, const void *right, void *unused)
     return COMPARE(magnitude(b->weight.sum), magnitude(a->weight.sum));
 }
 
+static int compare_vertices(const void *left, const void *right, void *context)
+{
+    const struct graph *graph = context;
+    return nodes_compare(graph->nodes, graph_node(graph, *(const uint32_t *)left),
+                         graph_node(graph, *(const uint32_t *)right));
+}
+
+/* For each vertex that has an edge, a number that orders it as its label does. */
+static uint32_t *rank_by_label(const struct graph *graph)
+{
+    uint32_t *ranks = new_index_map(graph->vertex_count);
+    vec_for_each (edge, &graph->edges)
+        ranks[edge->caller] = ranks[edge->callee] = 0;
+    AUTO_VEC index_vec vertices = {0};
+    for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++)
+        if (!ranks[vertex])
+            vec_push(&vertices, vertex);
+    vec_sort(&vertices, compare_vertices, graph);
+    for (size_t i = 1; i < vertices.len; i++) {
+        const uint32_t *const vertex = &vertices.items[i];
+        ranks[*vertex] = ranks[vertex[-1]] + !!compare_vertices(vertex - 1, vertex, (void *)graph);
+    }
+    return ranks;
+}
+
 static int compare_edges(const void *left, const void *right, void *context)
 {
     const struct edge *a = left, *b = right;
-    const struct graph *graph = context;
+    const uint32_t *ranks = context;
     int order = compare_weights(a, b, NULL);
     if (!order)
-        order =
-            nodes_compare(graph->nodes, graph_node(graph, a->caller), graph_node(graph, b->caller));
-    if (!order)
-        order =
-            nodes_compare(graph->nodes, graph_node(graph, a->callee), graph_node(graph, b->callee));
+        order = COMPARE(key_of_pair(ranks[a->caller], ranks[a->callee]),
+                        key_of_pair(ranks[b->caller], ranks[b->callee]));
     return order ? order
                  : COMPARE(key_of_pair(a->caller, a->callee), key_of_pair(b->caller, b->callee));
 }
@@ -72,6 +94,13 @@ static void index_edges(struct graph *graph)
                  &graph->incoming_starts);
     vec_group_by(&graph->edges, caller, graph->vertex_count, &graph->outgoing,
                  &graph->outgoing_starts);
+}
+
+static void sort_edges(struct graph *graph)
+{
+    AUTO_FREE uint32_t *ranks = rank_by_label(graph);
+    vec_sort(&graph->edges, compare_edges, ranks);
+    index_edges(graph);
 }
 
 static void remove_edges(struct graph *graph, const bool *removed)
@@ -103,8 +132,7 @@ static void find_tree_edges(struct graph *graph, const uint8_t *roles)
     }
 }
 
-/* `order` may be NULL. */
-static void find_edges(const struct trimming *t, int (*order)(const void *, const void *, void *))
+static void find_edges(const struct trimming *t)
 {
     struct graph *graph = t->graph;
     const struct graph_params *params = t->params;
@@ -126,8 +154,8 @@ static void find_edges(const struct trimming *t, int (*order)(const void *, cons
                                            params->order == ORDER_INTEREST};
         edges_find(graph->nodes, search, &graph->edges);
     }
-    if (order)
-        vec_sort(&graph->edges, order, graph);
+    if (params->order == ORDER_INTEREST)
+        vec_sort(&graph->edges, compare_weights, NULL);
     index_edges(graph);
 }
 
@@ -262,17 +290,16 @@ static void trim_picture(struct trimming *t)
 {
     struct graph *graph = t->graph;
     graph_find_tags(graph, t->node_cutoff);
-    find_edges(t, compare_weights);
+    find_edges(t);
     sort_by_interest(graph);
     const size_t limit = t->params->node_count;
     const bool cut = keep_first(t, vertices_that_fit(graph, limit));
     if (cut) {
-        find_edges(t, compare_weights);
+        find_edges(t);
         sort_by_interest(graph);
     }
     const size_t dropped = drop_light_edges(t);
-    vec_sort(&graph->edges, compare_edges, graph);
-    index_edges(graph);
+    sort_edges(graph);
     /* pprof reports no dropped edges when it had a limit to apply and everything fitted. */
     graph->dropped_edges = cut || !limit ? dropped : 0;
     AUTO_FREE bool *redundant = mem_zeroed(graph->edges.len, sizeof *redundant);
@@ -294,9 +321,11 @@ void graph_init(struct graph *graph, struct nodes *nodes, const struct graph_par
     ranking_sort(&ranking, params->order == ORDER_CUM ? MEASURE_CUM : MEASURE_FLAT,
                  params->node_count, &graph->shown);
     t.bridged |= graph->shown.len < graph->eligible;
-    find_edges(&t, params->inline_marks_only ? NULL : compare_edges);
+    find_edges(&t);
     if (t.edge_cutoff)
         drop_light_edges(&t);
+    if (!params->inline_marks_only)
+        sort_edges(graph);
 }
 
 void graph_deinit(struct graph *graph)

@@ -61,27 +61,28 @@ static inline const uint32_t *stack_map_entries(const struct stack_map *map,
                                               : location->entries;
 }
 
-/* The hot loops take this many items at a time, and start all their loads before any store. */
+/*
+ * The hot loops take this many items at a time, and start all their loads before any store. That
+ * doubles their speed where loads may not overtake stores, as in many containers.
+ */
 enum { LANES = 4 };
 #define for_each_lane(lane) _Pragma("GCC unroll 4") for (size_t lane = 0; lane < LANES; lane++)
 
-/* For stack_expand(): swaps the location just copied to `next` for its entries; returns their end.
+/* For stack_expand_frames(): swaps the location just copied to `next` for its entries; returns their end.
  */
 uint32_t *stack_append_overflow(const struct stack_map *map, const uint32_t *next, index_vec *stack,
                                 size_t room);
 
 /*
- * Replaces the contents of `stack` with a sample's entries, the leaf first, and leaves room for
+ * Replaces the contents of `stack` with the entries of some frames, the leaf first, and leaves room for
  * LANES more. Inlining is too random to predict, so each location is copied whole and the position
  * then moves by its count.
  */
-static ALWAYS_INLINE void stack_expand(const struct stack_map *map, const struct profile *profile,
-                                       size_t sample, index_vec *stack)
+static ALWAYS_INLINE void stack_expand_frames(const struct stack_map *map, const uint32_t *frames,
+                                              size_t depth, index_vec *stack)
 {
-    const struct span span = profile->samples.items[sample].stack;
-    const uint32_t *frames = profile->frames.items + span.first;
     const struct location_entries *locations = map->locations.items;
-    const size_t depth = span.count, room = depth * ENTRIES_IN_PLACE + 2 * LANES;
+    const size_t room = depth * ENTRIES_IN_PLACE + 2 * LANES;
     stack->len = 0;
     vec_reserve(stack, room);
     uint32_t *next = stack->items;
@@ -102,6 +103,14 @@ static ALWAYS_INLINE void stack_expand(const struct stack_map *map, const struct
         }
     }
     stack->len = (size_t)(next - stack->items);
+}
+
+/* The same for a sample's whole stack. */
+static ALWAYS_INLINE void stack_expand(const struct stack_map *map, const struct profile *profile,
+                                       size_t sample, index_vec *stack)
+{
+    const struct span span = profile->samples.items[sample].stack;
+    stack_expand_frames(map, profile->frames.items + span.first, span.count, stack);
 }
 
 /*
