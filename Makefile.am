@@ -119,6 +119,7 @@ libcprof_a_SOURCES += \
 	src/input/perf/unwind.c src/input/perf/unwind.h \
 	src/input/proto/link.c \
 	src/input/proto/proto.c src/input/proto/proto.h \
+	src/input/proto/short_ids.c src/input/proto/short_ids.h \
 	src/input/proto/wire.h \
 	src/input/stream/codec.h \
 	src/input/stream/decompress.c \
@@ -327,6 +328,7 @@ libcprof_a_SOURCES += \
 	src/shell/interrupt.c src/shell/interrupt.h \
 	src/shell/job.c src/shell/job.h \
 	src/shell/prompt.c src/shell/prompt.h \
+	src/shell/readline.h \
 	src/shell/session.c src/shell/session.h \
 	src/shell/shell.c src/shell/shell.h \
 	src/shell/syntax.c src/shell/syntax.h
@@ -518,6 +520,7 @@ UNIT_TESTS = \
 	tests/unit/properties \
 	tests/unit/quantities \
 	tests/unit/sheet \
+	tests/unit/short_ids \
 	tests/unit/sort \
 	tests/unit/tallies \
 	tests/unit/tasks \

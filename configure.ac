@@ -48,6 +48,11 @@ AC_CHECK_MEMBER([struct stat.st_mtim], [],
   [#define _GNU_SOURCE
    #include <sys/stat.h>])
 
+dnl One loop has a twin in AVX-512, which is chosen at run time by asking glibc 2.34 or later.
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <immintrin.h>
+    #include <sys/platform/x86.h>]], [[return CPU_FEATURE_ACTIVE(AVX512_VBMI2);]])],
+  [AC_DEFINE([HAVE_AVX512_DISPATCH], [1], [Whether AVX-512 can be chosen at run time.])])
+
 dnl Only the warnings that this compiler knows.
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 WARN_CFLAGS=
@@ -73,10 +78,10 @@ AS_IF([test -z "$PROTOC" && test ! -f "$srcdir/proto/profile.pb-c.c"],
 PKG_CHECK_MODULES([REQUIRED], [zlib libprotobuf-c libpcre2-8])
 AS_IF([test "$enable_static" = yes], [LIBS="$($PKG_CONFIG --libs readline) $LIBS"])
 dnl The libedit that macOS offers as readline has no rl_check_signals().
-AC_CHECK_DECL([rl_check_signals], [AC_SEARCH_LIBS([rl_check_signals], [readline], [readline=yes])], [],
+AC_CHECK_DECL([rl_check_signals], [],
+  [AC_MSG_ERROR([GNU readline 7 or later is missing (libreadline-dev)])],
   [#include <stdio.h>
    #include <readline/readline.h>])
-AS_IF([test "$readline" != yes], [AC_MSG_ERROR([GNU readline 7 or later is missing (libreadline-dev)])])
 AC_SEARCH_LIBS([iconv_open], [iconv])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([log], [m])

@@ -55,16 +55,22 @@ static bool load_base(struct side *base, const struct load_plan *plan,
     return !base_sources(options)->len || side_load(base, plan, base_sources(options), err);
 }
 
-struct base_loading {
+enum { SUBJECT, BASE, SIDES };
+
+struct side_loading {
     struct dataset *data;
-    bool ok;
-    struct error error;
+    bool ok[SIDES];
+    struct error errors[SIDES];
 };
 
-static void load_planned_base(void *argument)
+static void load_side(void *context, unsigned worker, size_t side, size_t end)
 {
-    struct base_loading *b = argument;
-    b->ok = load_base(&b->data->base, &b->data->plan, b->data->plan.options, &b->error);
+    (void)worker, (void)end;
+    struct side_loading *l = context;
+    struct dataset *data = l->data;
+    const struct load_plan *plan = &data->plan;
+    l->ok[side] = side == BASE ? load_base(&data->base, plan, plan->options, &l->errors[side])
+                               : side_load(&data->subject, plan, plan->sources, &l->errors[side]);
 }
 
 static bool any_is_remote(const string_list *sources)
@@ -75,22 +81,36 @@ static bool any_is_remote(const string_list *sources)
     return false;
 }
 
-/* If both sides come from servers, they record over the same seconds. */
+static bool is_lone_file(const string_list *sources)
+{
+    struct stat status;
+    return sources->len == 1 && !infile_is_descriptor(*sources->items) &&
+           stat(*sources->items, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/*
+ * Two sides that come from servers load at once, so that they record over the same seconds. So do
+ * two lone files, since neither can keep all cores busy.
+ */
 static bool load_sides(struct dataset *data, struct error *err)
 {
-    const struct load_plan *plan = &data->plan;
-    struct base_loading base = {.data = data};
-    const bool together =
-        any_is_remote(plan->sources) && any_is_remote(base_sources(plan->options));
-    struct helper *helper = together ? helper_start(load_planned_base, &base) : NULL;
-    const bool ok = side_load(&data->subject, plan, plan->sources, err);
-    if (helper)
-        helper_finish(helper);
-    else if (ok)
-        load_planned_base(&base);
-    if (ok && !base.ok)
-        *err = base.error;
-    return ok && base.ok;
+    const string_list *subject = data->plan.sources, *base = base_sources(data->plan.options);
+    struct side_loading l = {data};
+    if (any_is_remote(subject) && any_is_remote(base)) {
+        parallel_jobs(SIDES, SIDES, load_side, &l);
+    } else if (is_lone_file(subject) && is_lone_file(base)) {
+        parallel_jobs(SIDES, parallel_width(), load_side, &l);
+    } else {
+        load_side(&l, 0, SUBJECT, BASE);
+        if (l.ok[SUBJECT])
+            load_side(&l, 0, BASE, SIDES);
+    }
+    if (!l.ok[SUBJECT])
+        string_list_deinit(&data->base.warnings);
+    if (l.ok[SUBJECT] && l.ok[BASE])
+        return true;
+    *err = l.errors[l.ok[SUBJECT] ? BASE : SUBJECT];
+    return false;
 }
 
 /* What is true of both sides, such as a missing binary, is said once. */

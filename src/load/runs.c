@@ -18,7 +18,7 @@ enum {
     /* Runs that need binaries wait for each other, up to this size, to share one reading of each.
      */
     BATCH_SIZE = 64 << 20,
-    LARGE_TOTAL_SIZE = 1 << 20,
+    LARGE_TOTAL_SIZE = 2 << 20,
 };
 
 /* What loading a side and visiting it have in common. */

@@ -6,11 +6,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <readline/history.h>
-
+#include "shell/readline.h"
 #include "shell/syntax.h"
 #include "util/task.h"
 #include "util/url.h"
+
+#define READLINE_SYMBOLS(F)                                                                        \
+    F(add_history)                                                                                 \
+    F(append_history)                                                                              \
+    F(history_base)                                                                                \
+    F(history_get)                                                                                 \
+    F(history_length)                                                                              \
+    F(history_truncate_file)                                                                       \
+    F(read_history)                                                                                \
+    F(using_history)
+READLINE(READLINE_SYMBOLS);
 
 enum { MAX_SAVED_LINES = 2000 };
 
@@ -40,17 +50,20 @@ static bool create_private(char *path)
     return usable;
 }
 
-char *history_open(void)
+bool history_open(char **path, struct error *err)
 {
-    using_history();
-    char *path = history_path();
-    if (!path || !create_private(path)) {
-        free(path);
-        return NULL;
+    if (!rl_load(err))
+        return false;
+    rl.using_history();
+    *path = history_path();
+    if (*path && create_private(*path)) {
+        rl.history_truncate_file(*path, MAX_SAVED_LINES);
+        rl.read_history(*path);
+    } else {
+        free(*path);
+        *path = NULL;
     }
-    history_truncate_file(path, MAX_SAVED_LINES);
-    read_history(path);
-    return path;
+    return true;
 }
 
 static bool has_secret(struct str text)
@@ -72,11 +85,11 @@ static bool names_secret_url(struct str line)
 
 void history_record(const char *path, struct str line)
 {
-    const HIST_ENTRY *last = history_get(history_base + history_length - 1);
+    const HIST_ENTRY *last = rl.history_get(*rl.history_base + *rl.history_length - 1);
     AUTO_FREE char *text = str_dup(str_trim(line));
     if (!*text || (last && strcmp(last->line, text) == 0))
         return;
-    add_history(text);
+    rl.add_history(text);
     if (path && line.ptr[0] != ' ' && !names_secret_url(line))
-        append_history(1, path);
+        rl.append_history(1, path);
 }

@@ -5,10 +5,33 @@
 #include <locale.h>
 #include <unistd.h>
 
-#include <readline/readline.h>
-
 #include "shell/complete.h"
 #include "shell/interrupt.h"
+#include "shell/readline.h"
+
+#define READLINE_SYMBOLS(F)                                                                        \
+    F(readline)                                                                                    \
+    F(rl_attempted_completion_function)                                                            \
+    F(rl_attempted_completion_over)                                                                \
+    F(rl_change_environment)                                                                       \
+    F(rl_check_signals)                                                                            \
+    F(rl_completion_suppress_append)                                                               \
+    F(rl_completion_type)                                                                          \
+    F(rl_completion_word_break_hook)                                                               \
+    F(rl_forced_update_display)                                                                    \
+    F(rl_getc_function)                                                                            \
+    F(rl_ignore_completion_duplicates)                                                             \
+    F(rl_instream)                                                                                 \
+    F(rl_line_buffer)                                                                              \
+    F(rl_outstream)                                                                                \
+    F(rl_pending_signal)                                                                           \
+    F(rl_point)                                                                                    \
+    F(rl_readline_name)                                                                            \
+    F(rl_readline_state)                                                                           \
+    F(rl_sort_completion_matches)                                                                  \
+    F(rl_variable_bind)                                                                            \
+    F(rl_variable_value)
+READLINE(READLINE_SYMBOLS);
 
 static const struct profile *completed_profile;
 static struct completion completion;
@@ -20,10 +43,10 @@ static char *find_word_break(void)
     static char breaks[2];
     completion_deinit(&completion);
     /* menu-complete and insert-completions put the candidates themselves into the line. */
-    const bool only_shown = rl_completion_type != '%' && rl_completion_type != '*';
-    completion_init(&completion, (struct str){rl_line_buffer, (size_t)rl_point}, completed_profile,
-                    only_shown);
-    breaks[0] = completion.start ? rl_line_buffer[completion.start - 1] : ' ';
+    const bool only_shown = *rl.rl_completion_type != '%' && *rl.rl_completion_type != '*';
+    completion_init(&completion, (struct str){*rl.rl_line_buffer, (size_t)*rl.rl_point},
+                    completed_profile, only_shown);
+    breaks[0] = completion.start ? (*rl.rl_line_buffer)[completion.start - 1] : ' ';
     return breaks;
 }
 
@@ -31,12 +54,12 @@ static char *find_word_break(void)
 static char **find_matches(const char *text, int start, int end)
 {
     (void)text, (void)start, (void)end;
-    rl_attempted_completion_over = !completion.is_file;
+    *rl.rl_attempted_completion_over = !completion.is_file;
     /* Ours are in order already, and readline is slow to find that out for 100,000 names. */
-    rl_sort_completion_matches = rl_ignore_completion_duplicates = completion.is_file;
+    *rl.rl_sort_completion_matches = *rl.rl_ignore_completion_duplicates = completion.is_file;
     if (!completion.common)
         return NULL;
-    rl_completion_suppress_append = !completion.is_whole;
+    *rl.rl_completion_suppress_append = !completion.is_whole;
     string_list matches = {0};
     string_list_add(&matches, completion.common);
     if (completion.candidates.len > 1) {
@@ -45,6 +68,11 @@ static char **find_matches(const char *text, int start, int end)
     }
     vec_push(&matches, NULL);
     return matches.items;
+}
+
+static bool is_reading_command(void)
+{
+    return *rl.rl_readline_state & RL_STATE_READCMD;
 }
 
 /* Never waits, because Ctrl-C discards the keys that were there a moment ago. */
@@ -56,7 +84,7 @@ static bool take_key(int fd, int *key)
     const ssize_t size = read(fd, &byte, 1);
     const bool none_yet = size < 0 && (errno == EAGAIN || errno == EINTR);
     fcntl(fd, F_SETFL, flags);
-    *key = size == 1 ? byte : size < 0 && RL_ISSTATE(RL_STATE_READCMD) ? READERR : EOF;
+    *key = size == 1 ? byte : size < 0 && is_reading_command() ? READERR : EOF;
     return !none_yet;
 }
 
@@ -68,13 +96,13 @@ static int read_key(FILE *terminal)
 {
     const int fd = fileno(terminal);
     int key;
-    while (!interrupt_wait(fd, rl_pending_signal) || !take_key(fd, &key)) {
-        const bool suspending = rl_pending_signal() == SIGTSTP;
-        rl_check_signals();
+    while (!interrupt_wait(fd, rl.rl_pending_signal) || !take_key(fd, &key)) {
+        const bool suspending = rl.rl_pending_signal() == SIGTSTP;
+        rl.rl_check_signals();
         if (suspending)
-            rl_forced_update_display(); /* after fg */
+            rl.rl_forced_update_display(); /* after fg */
         if (interrupted)
-            return RL_ISSTATE(RL_STATE_READCMD) ? NEWLINE : ABORT_CHAR;
+            return is_reading_command() ? NEWLINE : ABORT_CHAR;
     }
     return key;
 }
@@ -85,34 +113,37 @@ static void use_users_locale(bool wanted)
     setlocale(LC_CTYPE, wanted ? "" : "C");
 }
 
-void prompt_init(FILE *terminal, const struct profile *profile)
+bool prompt_init(FILE *terminal, const struct profile *profile, struct error *err)
 {
+    if (!rl_load(err))
+        return false;
     completed_profile = profile;
-    rl_readline_name = "cprof";
-    rl_instream = terminal;
-    rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
-    rl_change_environment = false;
-    rl_getc_function = read_key;
-    rl_completion_word_break_hook = find_word_break;
-    rl_attempted_completion_function = find_matches;
+    *rl.rl_readline_name = "cprof";
+    *rl.rl_instream = terminal;
+    *rl.rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
+    *rl.rl_change_environment = false;
+    *rl.rl_getc_function = read_key;
+    *rl.rl_completion_word_break_hook = find_word_break;
+    *rl.rl_attempted_completion_function = find_matches;
     /* A default: .inputrc is read later. */
-    rl_variable_bind("show-all-if-unmodified", "on");
+    rl.rl_variable_bind("show-all-if-unmodified", "on");
     interrupt_catch();
+    return true;
 }
 
 char *prompt_read(void)
 {
     interrupted = false;
     use_users_locale(true);
-    char *text = readline("(pprof) ");
+    char *text = rl.readline("(pprof) ");
     use_users_locale(false);
     completion_deinit(&completion);
     if (text && interrupted)
         text[0] = '\0';
     /* Readline ends the line after Ctrl-D only when it has bracketed paste to turn off. */
-    if (!text && !str_is(str_of(rl_variable_value("enable-bracketed-paste")), "on"))
-        fputc('\n', rl_outstream);
-    fflush(rl_outstream);
+    if (!text && !str_is(str_of(rl.rl_variable_value("enable-bracketed-paste")), "on"))
+        fputc('\n', *rl.rl_outstream);
+    fflush(*rl.rl_outstream);
     interrupted = false;
     return text;
 }

@@ -6,7 +6,7 @@
 #include "profile/profile.h"
 
 /* Tab completes from `profile`, as it is at the time. Starts to catch Ctrl-C. */
-void prompt_init(FILE *terminal, const struct profile *profile);
+MUST_CHECK bool prompt_init(FILE *terminal, const struct profile *profile, struct error *err);
 /*
  * What was entered, which the caller frees: empty after Ctrl-C, several lines after a paste, and
  * NULL at the end of input.

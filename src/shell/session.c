@@ -3,13 +3,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include <readline/tilde.h>
-
 #include "shell/about.h"
 #include "shell/job.h"
+#include "shell/readline.h"
 #include "tui/tui.h"
 #include "util/os/outfile.h"
 #include "util/task.h"
+
+#define READLINE_SYMBOLS(F) F(tilde_expand)
+READLINE(READLINE_SYMBOLS);
 
 #define SETS(setting, field) ((setting)->option->offset == offsetof(struct options, field))
 
@@ -44,8 +46,10 @@ static bool apply_setting(struct options *options, const struct setting *setting
         string_list_deinit(&options->load.base);
         string_list_deinit(&options->load.diff_base);
     }
-    AUTO_FREE char *value =
-        option_is_path(option) ? tilde_expand(setting->value) : mem_strdup(setting->value);
+    const bool has_tilde = option_is_path(option) && strchr(setting->value, '~');
+    if (has_tilde && !rl_load(err))
+        return false;
+    AUTO_FREE char *value = (has_tilde ? rl.tilde_expand : mem_strdup)(setting->value);
     return (first ? option_set : option_add)(options, option, str_of(setting->name), value, err);
 }
 

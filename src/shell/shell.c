@@ -29,8 +29,12 @@ static enum outcome run_line(struct session *session, struct str line)
 
 static enum exit_status run_prompt(struct session *session, FILE *terminal)
 {
-    prompt_init(terminal, &session->data->profile);
-    AUTO_FREE char *history = history_open();
+    AUTO_FREE char *history = NULL;
+    struct error err;
+    if (!prompt_init(terminal, &session->data->profile, &err) || !history_open(&history, &err)) {
+        tell("%s", err.message);
+        return EXIT_ERROR;
+    }
     for (;;) {
         AUTO_FREE char *text = prompt_read();
         if (!text)

@@ -28,9 +28,7 @@ void table_reserve(struct table *table, size_t count)
     while (size < count * 2)
         size *= 2;
     struct table old = *table;
-    /* Not calloc(): a fresh page that is read before it is written faults twice. */
-    table->slots.items = mem_alloc(size, sizeof(struct table_slot));
-    memset(table->slots.items, 0, size * sizeof(struct table_slot));
+    table->slots.items = mem_zeroed(size, sizeof(struct table_slot));
     table->slots.len = table->slots.cap = size;
     vec_for_each (slot, &old.slots)
         if (slot->entry)

@@ -148,7 +148,10 @@ static bool link_all(struct proto_reader *r, struct error *err)
 
 bool proto_link(struct proto_reader *reader, struct error *err)
 {
-    /* A repeated field is legal, so it only serves to explain a failure; two times are certain. */
+    /*
+     * Protobuf lets any field be repeated, so a repeat only explains a failure. But a second time
+     * of recording can only mean a second profile.
+     */
     const uint32_t single_fields =
         1U << FIELD_TIME | 1U << FIELD_DURATION | 1U << FIELD_PERIOD_TYPE;
     if (!(reader->repeated_fields & 1U << FIELD_TIME) && link_all(reader, err))

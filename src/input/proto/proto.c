@@ -11,66 +11,21 @@
 
 enum { MAX_FIELD_HEADER = 2 * MAX_VARINT_SIZE + 2 };
 
-/* Bit i is set if byte i of `bytes[0..size)` ends a varint. Bits past `size` are arbitrary. */
-static ALWAYS_INLINE uint64_t varint_ends(const uint8_t *bytes, size_t size)
-{
-    uint64_t ends = 0;
-    /* Four words at once cover most stacks, and so keep the loop predictable. */
-    for (size_t at = 0; at < size; at += 32) {
-#pragma GCC unroll 4
-        for (size_t word = at; word < at + 32; word += 8) {
-            const uint64_t clear = ~load_le64(bytes + word) & 0x8080808080808080U;
-            ends |= (clear * 0x0002040810204081U >> 56) << word;
-        }
-    }
-    return ends;
-}
-
-/*
- * Decodes the ids in up to 64 bytes, unless one is longer than four bytes. Ids vary in length at
- * random, so finding their ends first and then decoding without branches is three times as fast
- * as a loop over bytes. Relies on STREAM_PADDING.
- */
-static ALWAYS_INLINE uint32_t *decode_short_ids(struct cursor *c, uint32_t *frame,
-                                                uint32_t *highest)
-{
-    static const uint32_t payload_bits[] = {0x7f, 0x7f7f, 0x7f7f7f, 0x7f7f7f7f};
-    const size_t size = MIN(cursor_left(c), 64);
-    const uint64_t present = UINT64_MAX >> (-size & 63);
-    uint64_t ends = varint_ends(c->pos, size) & present;
-    const uint64_t inner = ~ends & present;
-    if (unlikely(inner & inner >> 1 & inner >> 2 & inner >> 3))
-        return frame;
-    size_t start = 0;
-    for (; ends; ends &= ends - 1) {
-        const size_t last = (size_t)__builtin_ctzll(ends);
-        uint32_t id = load_le32(c->pos + start) & payload_bits[last - start];
-        id = (id & 0x007f007f) | (id & 0x7f007f00) >> 1;
-        id = (id & 0x3fff) | (id >> 16) << 14;
-        *highest = MAX(*highest, id - 1);
-        *frame++ = id - 1;
-        start = last + 1;
-    }
-    c->pos += start;
-    return frame;
-}
-
 static ALWAYS_INLINE void read_location_ids(struct proto_reader *r, struct cursor c)
 {
     index_vec *frames = &r->builder->profile.frames;
-    vec_reserve(frames, cursor_left(&c));
-    uint32_t *frame = frames->items + frames->len, highest = r->highest_frame;
     while (cursor_left(&c)) {
-        uint32_t *const before = frame;
-        frame = decode_short_ids(&c, frame, &highest);
-        if (unlikely(frame == before)) {
-            *frame = id_reference(&r->locations, wire_varint(&c));
-            highest = MAX(highest, *frame);
-            frame++;
+        vec_reserve(frames, SHORT_IDS_WINDOW);
+        const struct decoded_ids ids =
+            r->decode_ids(c.pos, MIN(cursor_left(&c), SHORT_IDS_WINDOW),
+                          frames->items + frames->len, &r->highest_frame);
+        c.pos += ids.size;
+        frames->len += ids.count;
+        if (unlikely(!ids.size)) {
+            vec_push(frames, id_reference(&r->locations, wire_varint(&c)));
+            r->highest_frame = MAX(r->highest_frame, vec_last(frames));
         }
     }
-    frames->len = (size_t)(frame - frames->items);
-    r->highest_frame = highest;
 }
 
 static void read_label(struct proto_reader *r, struct cursor c)
@@ -277,6 +232,7 @@ static bool read_fields(struct proto_reader *r, struct stream *stream, struct er
 static bool read_proto(struct stream *stream, struct builder *builder, struct error *err)
 {
     struct proto_reader r = {.builder = builder,
+                             .decode_ids = fastest_short_id_decoder(),
                              .mappings.kind = "mapping",
                              /* .NET's profilers number their functions from 0. */
                              .functions = {"function", .allows_zero = true},

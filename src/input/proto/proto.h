@@ -1,7 +1,8 @@
-/* What the two halves of the profile.proto reader share: proto.c decodes, proto_link.c resolves. */
+/* What the two halves of the profile.proto reader share: proto.c decodes, link.c resolves. */
 #pragma once
 
 #include "input/ids.h"
+#include "input/proto/short_ids.h"
 #include "profile/builder.h"
 #include "profile/fields.h"
 #include "util/out.h"
@@ -12,6 +13,7 @@
  */
 struct proto_reader {
     struct builder *builder;
+    short_id_decoder *decode_ids;
     struct id_space mappings, functions, locations;
     VEC(string_id) strings;   /* by the file's index */
     VEC(struct label) labels; /* of the sample at hand */

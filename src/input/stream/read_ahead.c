@@ -3,11 +3,12 @@
 #include "util/os/monitor.h"
 #include "util/os/parallel.h"
 
-enum { CHUNK_SIZE = 128 << 10, CHUNK_COUNT = 8 };
+/* A chunk is too small for malloc() to map it apart, so its pages serve the report afterwards. */
+enum { CHUNK_SIZE = 96 << 10, CHUNK_COUNT = 4 };
 
 struct chunk {
     ssize_t size; /* as the inner source's read() returned it */
-    uint8_t bytes[CHUNK_SIZE];
+    uint8_t *bytes;
 };
 
 struct read_ahead {
@@ -64,6 +65,13 @@ static ssize_t read_chunks(struct source *source, uint8_t *buffer, size_t size, 
     return (ssize_t)size;
 }
 
+static void free_ring(struct read_ahead *self)
+{
+    for (size_t i = 0; i < CHUNK_COUNT; i++)
+        free(self->chunks[i].bytes);
+    free(self);
+}
+
 static void destroy(struct source *source)
 {
     struct read_ahead *self = (struct read_ahead *)source;
@@ -73,18 +81,17 @@ static void destroy(struct source *source)
     monitor_leave(&self->monitor);
     helper_finish(self->helper);
     self->inner->destroy(self->inner);
-    free(self);
+    free_ring(self);
 }
 
 struct source *source_read_ahead(struct source *inner)
 {
     struct read_ahead *self = mem_alloc(1, sizeof *self);
-    memset(self, 0, offsetof(struct read_ahead, chunks));
-    self->source = (struct source){read_chunks, destroy};
-    self->inner = inner;
-    self->monitor = (struct monitor)MONITOR_INITIALIZER;
+    *self = (struct read_ahead){{read_chunks, destroy}, inner, .monitor = MONITOR_INITIALIZER};
+    for (size_t i = 0; i < CHUNK_COUNT; i++)
+        self->chunks[i].bytes = mem_alloc(CHUNK_SIZE, 1);
     if ((self->helper = helper_start(fill_chunks, self)))
         return &self->source;
-    free(self);
+    free_ring(self);
     return inner;
 }

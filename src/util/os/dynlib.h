@@ -6,6 +6,7 @@
  *     DYNLIB(zstd, "libzstd.so.1", "libzstd1", ZSTD_FUNCTIONS);
  *
  * After `zstd_load(err)` has succeeded, it calls `zstd.ZSTD_createDCtx()`, with the header's types.
+ * The list may name variables too, and gives pointers to them.
  *
  * The library is named as on Linux. A static build links it instead, and loading does nothing.
  */
@@ -39,7 +40,7 @@ MUST_CHECK bool dynlib_load(struct dynlib *library, struct error *err);
     struct dynlib
 
 #ifdef STATIC_BUILD
-#define DYNLIB_ADDRESS(function) function,
+#define DYNLIB_ADDRESS(function) &(function),
 #define DYNLIB(name, soname, package, FUNCTIONS)                                                   \
     static bool name##_load(struct error *err)                                                     \
     {                                                                                              \

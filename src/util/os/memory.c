@@ -59,7 +59,11 @@ void *mem_alloc(size_t count, size_t size)
 
 void *mem_zeroed(size_t count, size_t size)
 {
-    return checked(calloc(MAX(count, 1), MAX(size, 1)));
+    /*
+     * Not calloc(): a fresh page that is read before it is written faults twice, and the second
+     * fault interrupts every other thread.
+     */
+    return memset(mem_alloc(count, size), 0, count * size);
 }
 
 static bool tuning_allowed;
