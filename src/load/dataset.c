@@ -81,16 +81,24 @@ static bool any_is_remote(const string_list *sources)
     return false;
 }
 
-static bool is_lone_file(const string_list *sources)
+/* 0 unless the sources are one regular file. */
+static int64_t lone_file_size(const string_list *sources)
 {
     struct stat status;
-    return sources->len == 1 && !infile_is_descriptor(*sources->items) &&
-           stat(*sources->items, &status) == 0 && S_ISREG(status.st_mode);
+    const bool is_lone = sources->len == 1 && !infile_is_descriptor(*sources->items) &&
+                         stat(*sources->items, &status) == 0 && S_ISREG(status.st_mode);
+    return is_lone ? status.st_size : 0;
+}
+
+static bool are_similar_files(const string_list *a, const string_list *b)
+{
+    const int64_t size = b->len ? lone_file_size(a) : 0, other = lone_file_size(b);
+    return MIN(size, other) > MAX(size, other) / 2;
 }
 
 /*
  * Two sides that come from servers load at once, so that they record over the same seconds. So do
- * two lone files, since neither can keep all cores busy.
+ * two files of about one size, since one file keeps less than two cores busy.
  */
 static bool load_sides(struct dataset *data, struct error *err)
 {
@@ -98,8 +106,12 @@ static bool load_sides(struct dataset *data, struct error *err)
     struct side_loading l = {data};
     if (any_is_remote(subject) && any_is_remote(base)) {
         parallel_jobs(SIDES, SIDES, load_side, &l);
-    } else if (is_lone_file(subject) && is_lone_file(base)) {
-        parallel_jobs(SIDES, parallel_width(), load_side, &l);
+    } else if (are_similar_files(subject, base)) {
+        const unsigned cores = parallel_width();
+        if (cores > SIDES)
+            parallel_jobs(SIDES, cores, load_side, &l);
+        else
+            parallel_for(SIDES, 1, cores, load_side, &l);
     } else {
         load_side(&l, 0, SUBJECT, BASE);
         if (l.ok[SUBJECT])

@@ -53,16 +53,19 @@ uint32_t builder_function(struct builder *builder, struct function function)
 static bool location_equals(const struct profile *p, const struct location *known,
                             const struct location *location, const struct line *lines, size_t count)
 {
-    return known->address == location->address && known->mapping == location->mapping &&
-           known->folded == location->folded && span_equals(&p->lines, known->lines, lines, count);
+    if (known->address != location->address || known->mapping != location->mapping ||
+        known->folded != location->folded || known->lines.count != count)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (memcmp(&p->lines.items[known->lines.first + i], &lines[i], sizeof *lines) != 0)
+            return false;
+    return true;
 }
 
-uint32_t builder_location(struct builder *builder, struct location location,
-                          const struct line *lines, size_t line_count)
+uint32_t builder_hashed_location(struct builder *builder, uint32_t hash, struct location location,
+                                 const struct line *lines, size_t line_count)
 {
     struct profile *p = &builder->profile;
-    const uint32_t lines_hash = hash_bytes(lines, line_count * sizeof *lines);
-    const uint32_t hash = hash_int(location.address ^ key_of_pair(lines_hash, location.mapping));
     const uint32_t found =
         table_find(&builder->locations, hash, at,
                    location_equals(p, &p->locations.items[at], &location, lines, line_count));
@@ -73,6 +76,13 @@ uint32_t builder_location(struct builder *builder, struct location location,
     vec_append(&p->lines, lines, line_count);
     vec_push(&p->locations, location);
     return table_add(&builder->locations, hash, p->locations.len - 1);
+}
+
+uint32_t builder_location(struct builder *builder, struct location location,
+                          const struct line *lines, size_t line_count)
+{
+    const uint32_t hash = location_hash(&location, lines, line_count);
+    return builder_hashed_location(builder, hash, location, lines, line_count);
 }
 
 /* Text before numbers, then by key. `zero` holds the original place, which breaks ties. */

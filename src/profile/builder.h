@@ -123,6 +123,33 @@ static inline void builder_prefetch_sample(const struct builder *builder, uint32
 uint32_t builder_merge_hashed_sample(struct builder *builder, uint32_t hash, const uint32_t *stack,
                                      size_t depth, uint32_t labels, const int64_t *values);
 
+static inline uint32_t location_hash(const struct location *location, const struct line *lines,
+                                     size_t line_count)
+{
+    const uint32_t lines_hash = hash_bytes(lines, line_count * sizeof *lines);
+    return hash_int(location->address ^ key_of_pair(lines_hash, location->mapping));
+}
+
+/* As builder_prefetch_sample(), for a location: its slot, the location, and then its lines. */
+static inline void builder_prefetch_location(const struct builder *builder, uint32_t hash,
+                                             size_t step)
+{
+    const struct profile *p = &builder->profile;
+    if (step == 0) {
+        table_prefetch(&builder->locations, hash);
+        return;
+    }
+    const uint32_t at = table_find(&builder->locations, hash, index, true);
+    if (at != NO_INDEX && step == 1)
+        __builtin_prefetch(&p->locations.items[at]);
+    else if (at != NO_INDEX)
+        __builtin_prefetch(p->lines.items + p->locations.items[at].lines.first);
+}
+
+/* builder_location() for a caller that has computed location_hash(). */
+uint32_t builder_hashed_location(struct builder *builder, uint32_t hash, struct location location,
+                                 const struct line *lines, size_t line_count);
+
 /* Multiplies every value of a column so far. */
 void builder_scale_column(struct builder *builder, uint32_t column, int64_t factor);
 /* After the last sample: removes the columns for which `keep` is false. */

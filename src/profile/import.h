@@ -28,7 +28,8 @@ static inline string_id import_string(struct import *im, string_id id)
     return im->strings[id];
 }
 
-uint32_t import_location(struct import *im, uint32_t index);
+/* Replaces each location's index with the one in the sum, where new ones go in order of use. */
+void import_frames(struct import *im, uint32_t *frames, size_t count);
 uint32_t import_label_set(struct import *im, uint32_t set);
 
 /* Whether a profile can join those in the merger. */

@@ -1,6 +1,6 @@
 #include "profile/import.h"
 
-enum { PAGE_SIZE_OF_MAPPINGS = 4096 };
+enum { PAGE_SIZE_OF_MAPPINGS = 4096, LOCATIONS_PER_BATCH = 64 };
 
 void merger_init(struct merger *merger)
 {
@@ -77,7 +77,8 @@ static uint32_t import_mapping(struct import *im, uint32_t index)
     return im->mappings[index] = found;
 }
 
-uint32_t import_location(struct import *im, uint32_t index)
+/* The result's `lines` are in `im->lines`. */
+static struct location translate_location(struct import *im, uint32_t index)
 {
     struct location location = im->from->locations.items[index];
     if (location.mapping != NO_INDEX) {
@@ -87,12 +88,52 @@ uint32_t import_location(struct import *im, uint32_t index)
         if (location.address)
             location.address += im->to->profile.mappings.items[location.mapping].start - old_start;
     }
-    im->lines.len = 0;
+    const uint32_t first = (uint32_t)im->lines.len;
     for_each_line (line, im->from, &location)
         vec_push(&im->lines,
                  (struct line){import_function(im, line->function), line->column, line->number});
-    return im->locations[index] =
-               builder_location(im->to, location, im->lines.items, im->lines.len);
+    location.lines.first = first;
+    return location;
+}
+
+/* Each look-up misses the cache three times in a row, so those of a batch are begun together. */
+static void import_batch(struct import *im, const uint32_t *indices, size_t count)
+{
+    struct location batch[LOCATIONS_PER_BATCH];
+    uint32_t hashes[LOCATIONS_PER_BATCH];
+    im->lines.len = 0;
+    vec_reserve(&im->lines, 1);
+    for (size_t i = 0; i < count; i++) {
+        batch[i] = translate_location(im, indices[i]);
+        hashes[i] =
+            location_hash(&batch[i], im->lines.items + batch[i].lines.first, batch[i].lines.count);
+    }
+    for (size_t step = 0; step < PREFETCH_STEPS; step++)
+        for (size_t i = 0; i < count; i++)
+            builder_prefetch_location(im->to, hashes[i], step);
+    for (size_t i = 0; i < count; i++)
+        im->locations[indices[i]] =
+            builder_hashed_location(im->to, hashes[i], batch[i],
+                                    im->lines.items + batch[i].lines.first, batch[i].lines.count);
+}
+
+void import_frames(struct import *im, uint32_t *frames, size_t count)
+{
+    uint32_t *const locations = im->locations, unknown[LOCATIONS_PER_BATCH] = {0};
+    size_t waiting = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (likely(locations[frames[i]] != NO_INDEX))
+            continue;
+        locations[frames[i]] = 0; /* until its batch is imported */
+        unknown[waiting++] = frames[i];
+        if (waiting == LOCATIONS_PER_BATCH) {
+            import_batch(im, unknown, waiting);
+            waiting = 0;
+        }
+    }
+    import_batch(im, unknown, waiting);
+    for (size_t i = 0; i < count; i++)
+        frames[i] = locations[frames[i]];
 }
 
 uint32_t import_label_set(struct import *im, uint32_t set)

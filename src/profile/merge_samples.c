@@ -45,31 +45,28 @@ static bool translate_values(const struct import *im, const int64_t *source, str
 static void translate_chunk(struct import *im, size_t begin, struct chunk *chunk)
 {
     const struct profile *from = im->from;
-    const uint32_t *const locations = im->locations;
     chunk->samples.len = chunk->values.len = chunk->frames.len = 0;
+    vec_reserve(&chunk->frames, 1);
     for (size_t index = begin; index < MIN(begin + CHUNK_SAMPLES, from->samples.len); index++) {
         if (!translate_values(im, sample_values(from, index), chunk))
             continue;
         const struct sample *sample = &from->samples.items[index];
         const struct span span = {(uint32_t)chunk->frames.len, sample->stack.count};
-        const uint32_t *source = from->frames.items + sample->stack.first;
-        uint32_t *stack = vec_extend(&chunk->frames, span.count);
-        for (size_t i = 0; i < span.count; i++) {
-            stack[i] = locations[source[i]];
-            if (unlikely(stack[i] == NO_INDEX))
-                stack[i] = import_location(im, source[i]);
-        }
-        const uint32_t labels = import_label_set(im, sample->labels);
+        vec_append(&chunk->frames, from->frames.items + sample->stack.first, span.count);
         vec_push(&chunk->samples,
-                 (struct translated_sample){span, labels, sample_hash(stack, span.count, labels),
-                                            (uint32_t)index});
+                 (struct translated_sample){span, import_label_set(im, sample->labels),
+                                            .source = (uint32_t)index});
     }
+    import_frames(im, chunk->frames.items, chunk->frames.len);
 }
 
 /* Looks ahead, because nearly every look-up in a large sum would otherwise miss the cache. */
 static void add_chunk(struct builder *builder, size_t width, const struct chunk *chunk,
                       uint32_t *merged_as)
 {
+    vec_for_each (sample, &chunk->samples)
+        sample->hash = sample_hash(chunk->frames.items + sample->stack.first, sample->stack.count,
+                                   sample->labels);
     const struct translated_sample *samples = chunk->samples.items;
     for (size_t i = 0; i < chunk->samples.len; i++) {
         for (size_t step = 0; step < PREFETCH_STEPS; step++) {
