@@ -6,12 +6,13 @@
 
 #include "util/os/parallel.h"
 
-/* No node has the id of these entries. One follows each stack, and one is a run of skipped nodes. */
+/* No node has the id of these entries. One follows each stack, and one is a run of skipped nodes.
+ */
 #define STACK_END entry_of(UINT32_MAX, 0)
 #define GAP entry_of(UINT32_MAX, ENTRY_INLINED)
 
 enum { EDGE_CALLED = ENTRY_INLINED, EDGE_INDIRECT = ENTRY_MARKED };
-enum { SPARSE_TABLE_LIMIT = 1 << 14, BLOCK_FRAMES = 1024, SHORT_STACK = 32 };
+enum { CACHED_SLOTS = 1 << 14, BLOCK_FRAMES = 1024, SHORT_STACK = 32 };
 
 struct block {
     index_vec frames, entries;
@@ -23,7 +24,7 @@ struct edge_tally {
     uint64_t key; /* the complement of the pair of caller and callee; 0 in a free slot */
     struct weight weight;
     uint32_t stamp; /* of the last stack that had this call */
-    uint32_t flags;       /* EDGE_CALLED and EDGE_INDIRECT, among other bits */
+    uint32_t flags; /* EDGE_CALLED and EDGE_INDIRECT, among other bits */
 };
 
 /* A hash table that holds the tallies themselves, so that a call costs one visit to memory. */
@@ -37,6 +38,7 @@ struct edge_pass {
     struct edge_search search;
     struct stack_map map;    /* without the skipped nodes; its last location is STACK_END */
     uint8_t *location_roles; /* the highest role among each location's nodes */
+    uint32_t caller_mask;    /* ENTRY_MARKED if the calls out of a wanted node are wanted too */
     bool wants_all;          /* otherwise the wanted nodes are marked in `map` */
     struct edge_table tables[MAX_WORKERS];
 };
@@ -65,9 +67,19 @@ static void restrict_map(const struct stack_map *full, struct edge_pass *pass)
     vec_push(&map->locations, (struct location_entries){{STACK_END}, 1});
 }
 
+static ALWAYS_INLINE uint64_t key_of_call(uint32_t caller, uint32_t callee)
+{
+    return ~key_of_pair(entry_id(caller), entry_id(callee));
+}
+
+static ALWAYS_INLINE size_t first_slot(const struct edge_table *table, uint64_t key)
+{
+    return hash_mix(key, 0) & (table->size - 1);
+}
+
 static ALWAYS_INLINE struct edge_tally *slot_for(const struct edge_table *table, uint64_t key)
 {
-    size_t at = hash_mix(key, 0) & (table->size - 1);
+    size_t at = first_slot(table, key);
     while (unlikely(table->slots[at].key != key) && table->slots[at].key)
         at = (at + 1) & (table->size - 1);
     return &table->slots[at];
@@ -76,7 +88,7 @@ static ALWAYS_INLINE struct edge_tally *slot_for(const struct edge_table *table,
 static void make_room(struct edge_table *table, size_t count)
 {
     /* While the table fits the cache, collisions cost more than empty slots do. */
-    const size_t least = MAX(MIN(count * 4, SPARSE_TABLE_LIMIT), count * 3 / 2);
+    const size_t least = MAX(MIN(count * 4, CACHED_SLOTS), count * 3 / 2);
     if (least <= table->size)
         return;
     const struct edge_table old = *table;
@@ -164,6 +176,18 @@ static void close_gaps(index_vec *entries)
     entries->len = kept;
 }
 
+/* For a table that has outgrown the cache: starts to fetch the slots that the block will need. */
+static void prefetch_slots(const struct edge_pass *pass, const index_vec *entries,
+                           const struct edge_table *table)
+{
+    const uint32_t always = pass->wants_all ? ENTRY_MARKED : 0;
+    for (size_t i = entries->len; i-- > 1;) {
+        const uint32_t caller = entries->items[i], callee = entries->items[i - 1];
+        const bool wanted = (callee | (caller & pass->caller_mask) | always) & ENTRY_MARKED;
+        __builtin_prefetch(&table->slots[first_slot(table, key_of_call(caller, callee)) * wanted]);
+    }
+}
+
 /*
  * Goes from the root down, since the call nearest the root speaks for a sample in which it recurs.
  * Pairs that are no edge, of a node and itself or STACK_END, are tallied too, to spare a branch.
@@ -179,8 +203,7 @@ static ALWAYS_INLINE void tally_block(const struct block *block, bool wants_all,
         stack -= callee >= STACK_END;
         if (!wants_all && !((callee | (caller & caller_mask)) & ENTRY_MARKED))
             continue;
-        struct edge_tally *tally =
-            tally_of(table, ~key_of_pair(entry_id(caller), entry_id(callee)));
+        struct edge_tally *tally = tally_of(table, key_of_call(caller, callee));
         const int64_t first = -(int64_t)(tally->stamp != first_stamp + stack);
         tally->stamp = first_stamp + stack;
         tally->weight.sum += weights[stack].sum & first;
@@ -199,10 +222,12 @@ static void tally_calls(void *context, unsigned worker, size_t begin, size_t end
         begin = fill_block(pass, begin, end, &block);
         if (pass->search.mark_indirect)
             close_gaps(&block.entries);
+        if (table->size > CACHED_SLOTS)
+            prefetch_slots(pass, &block.entries, table);
         if (pass->wants_all)
             tally_block(&block, true, 0, table);
         else
-            tally_block(&block, false, pass->search.also_outgoing ? ENTRY_MARKED : 0, table);
+            tally_block(&block, false, pass->caller_mask, table);
     }
     vec_deinit(&block.frames);
     vec_deinit(&block.entries);
@@ -243,6 +268,7 @@ void edges_find(const struct nodes *nodes, struct edge_search search, edge_vec *
         return;
     AUTO_FREE uint8_t *location_roles = mem_alloc(nodes->map.locations.len, 1);
     struct edge_pass pass = {nodes->view, search, .location_roles = location_roles,
+                             .caller_mask = search.also_outgoing ? ENTRY_MARKED : 0,
                              .wants_all = !memchr(search.roles, ROLE_KEEP, nodes->list.len)};
     restrict_map(&nodes->map, &pass);
     stack_pass(nodes->view, tally_calls, &pass);

@@ -22,7 +22,8 @@ enum {
 
 /*
  * Page faults are a quarter of the time on a large profile, and a huge page takes one fault for
- * 512. So small blocks share a heap of huge pages, and larger ones get their own.
+ * 512. So small blocks share a heap of huge pages, and middling ones are aligned to get their own.
+ * The largest would need more huge pages than are likely to come quickly.
  */
 static atomic_bool use_huge_pages;
 
@@ -60,31 +61,21 @@ void heap_use_huge_pages(void)
     free(heap);
 }
 
-static void *resize_aligned(void *block, size_t size)
+void *heap_resize(void *block, size_t size)
 {
+    if (likely(size < HUGE_PAGE_SIZE) || size > HUGE_HEAP_SIZE || !use_huge_pages)
+        return realloc(block, size);
     const size_t rounded = (size + HUGE_PAGE_SIZE - 1) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE;
     void *aligned = aligned_alloc(HUGE_PAGE_SIZE, rounded);
     if (!aligned)
         return NULL;
-    advise(aligned, malloc_usable_size(aligned), MADV_HUGEPAGE);
+    advise(aligned, rounded, MADV_HUGEPAGE);
     if (block) {
         const size_t old_size = malloc_usable_size(block);
         memcpy(aligned, block, MIN(old_size, size));
         free(block);
     }
     return aligned;
-}
-
-void *heap_resize(void *block, size_t size)
-{
-    if (likely(size < HUGE_PAGE_SIZE) || !use_huge_pages)
-        return realloc(block, size);
-    if (size <= HUGE_HEAP_SIZE)
-        return resize_aligned(block, size);
-    /* Alignment no longer matters, and realloc() moves so large a block without copying it. */
-    if ((block = realloc(block, size)))
-        advise(block, malloc_usable_size(block), MADV_HUGEPAGE);
-    return block;
 }
 
 #else
