@@ -110,11 +110,11 @@ static inline void builder_prefetch_sample(const struct builder *builder, uint32
     }
     const uint32_t at = table_find(&builder->samples, hash, index, true);
     if (at != NO_INDEX && step == 1) {
-        __builtin_prefetch(&p->samples.items[at]);
-        __builtin_prefetch(sample_values(p, at));
+        prefetch(&p->samples.items[at]);
+        prefetch(sample_values(p, at));
     } else if (at != NO_INDEX) {
-        __builtin_prefetch(p->frames.items + p->samples.items[at].stack.first);
-        __builtin_prefetch(p->frames.items + p->samples.items[at].stack.first +
+        prefetch(p->frames.items + p->samples.items[at].stack.first);
+        prefetch(p->frames.items + p->samples.items[at].stack.first +
                            p->samples.items[at].stack.count);
     }
 }
@@ -141,9 +141,9 @@ static inline void builder_prefetch_location(const struct builder *builder, uint
     }
     const uint32_t at = table_find(&builder->locations, hash, index, true);
     if (at != NO_INDEX && step == 1)
-        __builtin_prefetch(&p->locations.items[at]);
+        prefetch(&p->locations.items[at]);
     else if (at != NO_INDEX)
-        __builtin_prefetch(p->lines.items + p->locations.items[at].lines.first);
+        prefetch(p->lines.items + p->locations.items[at].lines.first);
 }
 
 /* builder_location() for a caller that has computed location_hash(). */

@@ -184,7 +184,7 @@ static void prefetch_slots(const struct edge_pass *pass, const index_vec *entrie
     for (size_t i = entries->len; i-- > 1;) {
         const uint32_t caller = entries->items[i], callee = entries->items[i - 1];
         const bool wanted = (callee | (caller & pass->caller_mask) | always) & ENTRY_MARKED;
-        __builtin_prefetch(&table->slots[first_slot(table, key_of_call(caller, callee)) * wanted]);
+        prefetch(&table->slots[first_slot(table, key_of_call(caller, callee)) * wanted]);
     }
 }
 

@@ -149,7 +149,7 @@ static void sum_group(const struct tagging *t, struct tag_worker *w, size_t grou
     for (uint32_t i = first; i < end; i++) {
         const uint32_t sample = t->of_samples.items[t->order[i]].sample;
         most += magnitude(sample_weight(t->graph->nodes->view, sample).sum);
-        __builtin_prefetch(p->frames.items + p->samples.items[sample].stack.first);
+        prefetch(p->frames.items + p->samples.items[sample].stack.first);
     }
     w->touched.len = 0;
     for (uint32_t i = first; most >= t->least && i < end; i++)

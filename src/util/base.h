@@ -60,6 +60,13 @@ static inline void free_pointee(void *pointer)
     free(*(void **)pointer);
 }
 
+/* The empty statement keeps GCC from removing, as idle, a call that does nothing but prefetch. */
+static ALWAYS_INLINE void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
 /* The absolute value, which is also right for INT64_MIN. */
 static inline uint64_t magnitude(int64_t value)
 {

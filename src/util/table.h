@@ -79,7 +79,7 @@ static inline uint32_t table_probe_next(struct table_probe *probe)
 static inline void table_prefetch(const struct table *table, uint32_t hash)
 {
     if (table->slots.len)
-        __builtin_prefetch(&table->slots.items[hash & (table->slots.len - 1)]);
+        prefetch(&table->slots.items[hash & (table->slots.len - 1)]);
 }
 
 /* Makes room for `count` entries in all. */
