@@ -221,6 +221,7 @@ void filter_drop_frames(struct view *view)
     }
     AUTO_FREE bool *matches = match_functions(p, drop, keep);
     AUTO_FREE uint8_t *drops = mem_alloc(p->locations.len, 1);
+    bool any = false;
     vec_own(&p->locations);
     vec_for_each (location, &p->locations) {
         uint32_t at = location->lines.count;
@@ -232,7 +233,10 @@ void filter_drop_frames(struct view *view)
         if (what == DROP_CALLEES)
             drop_leaves(&location->lines, at);
         drops[location - p->locations.items] = (uint8_t)what;
+        any |= what != DROP_NOTHING;
     }
+    if (!any)
+        return;
     vec_own(&p->samples);
     vec_for_each (sample, &p->samples)
         drop_from_stack(p, sample, drops);

@@ -15,8 +15,9 @@ struct share {
     size_t last_sample;
 };
 
-/* Returns the total. `owners` gives each unnamed location's index in `shares`. */
-static int64_t measure(const struct profile *p, const uint32_t *owners, struct share *shares)
+/* Returns the total. `owners` gives each unnamed location's index in `shares`, `owning` in all. */
+static int64_t measure(const struct profile *p, const uint32_t *owners, size_t owning,
+                       struct share *shares)
 {
     uint32_t column = profile_find_column(p, profile_string(p, p->default_column));
     if (!p->default_column || column == NO_INDEX)
@@ -26,6 +27,7 @@ static int64_t measure(const struct profile *p, const uint32_t *owners, struct s
         const int64_t value = (int64_t)MIN(magnitude(sample_values(p, i)[column]), INT64_MAX);
         const struct sample *sample = &p->samples.items[i];
         total = add_clamped(total, value);
+        size_t unseen = owning;
         for_each_frame (frame, p, sample) {
             if (owners[*frame] == NO_INDEX || shares[owners[*frame]].last_sample == i + 1)
                 continue;
@@ -34,6 +36,8 @@ static int64_t measure(const struct profile *p, const uint32_t *owners, struct s
             share->cum = add_clamped(share->cum, value);
             if (frame == p->frames.items + sample->stack.first)
                 share->flat = add_clamped(share->flat, value);
+            if (!--unseen)
+                break;
         }
     }
     return total;
@@ -71,20 +75,22 @@ bool report_unnamed(const struct profile *p, const struct wanted_binary *binarie
         return false;
     AUTO_FREE uint32_t *owners = new_index_map(p->locations.len);
     AUTO_VEC VEC(struct share) shares = {0};
-    bool any = false;
+    size_t owning = 0;
     for (uint32_t i = 0; i < count; i++) {
         vec_push(&shares, (struct share){&binaries[i]});
         /* The vDSO names only its entry points, and there is no cure for that. */
         if (str_is(profile_string(p, p->mappings.items[binaries[i].mapping].file), VDSO_NAME))
             continue;
+        bool any = false;
         vec_for_each (index, &binaries[i].locations) {
             if (location_lacks_name(p, &p->locations.items[*index])) {
                 owners[*index] = i;
                 any = true;
             }
         }
+        owning += any;
     }
-    const int64_t total = any ? measure(p, owners, shares.items) : 0;
+    const int64_t total = owning ? measure(p, owners, owning, shares.items) : 0;
     vec_sort(&shares, compare_shares, NULL);
     while (shares.len && !vec_last(&shares).cum)
         shares.len--;
