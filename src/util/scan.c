@@ -2,6 +2,14 @@
 
 #include <stdarg.h>
 
+/* clang-format off */
+const uint8_t hex_digit_ranks[256] = {
+    ['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+    ['A'] = 11, 12, 13, 14, 15, 16,
+    ['a'] = 11, 12, 13, 14, 15, 16,
+};
+/* clang-format on */
+
 static bool take_decimal(struct str *text, int64_t *value)
 {
     size_t length = str_starts_with(*text, STR("-"));
@@ -10,20 +18,6 @@ static bool take_decimal(struct str *text, int64_t *value)
     const struct str digits = str_take(*text, length);
     *text = str_drop(*text, length);
     return str_to_int(digits, value);
-}
-
-static bool take_hex(struct str *text, uint64_t *value)
-{
-    str_consume(text, STR("0x"));
-    size_t length = 0;
-    *value = 0;
-    for (int digit; length < text->len && (digit = hex_digit(text->ptr[length])) >= 0; length++) {
-        if (*value >> 60)
-            return false;
-        *value = *value << 4 | (unsigned)digit;
-    }
-    *text = str_drop(*text, length);
-    return length > 0;
 }
 
 bool scan(struct str *text, const char *pattern, ...)

@@ -23,11 +23,32 @@ static inline bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+/* One more than the value of each hexadecimal digit, and 0 for any other byte. */
+extern const uint8_t hex_digit_ranks[256];
+
 /* The value of a hexadecimal digit, or -1. */
 static inline int hex_digit(char c)
 {
-    const int letter = (c | 0x20) - 'a';
-    return is_digit(c) ? c - '0' : letter >= 0 && letter < 6 ? letter + 10 : -1;
+    return hex_digit_ranks[(uint8_t)c] - 1;
+}
+
+/* Takes a hexadecimal number, with or without 0x, off `*text`. False if it has none that fits. */
+static inline bool take_hex(struct str *text, uint64_t *value)
+{
+    struct str digits = *text;
+    str_consume(&digits, STR("0x"));
+    size_t length = 0;
+    uint64_t sum = 0;
+    for (int digit; length < digits.len && (digit = hex_digit(digits.ptr[length])) >= 0; length++)
+        sum = sum << 4 | (unsigned)digit;
+    for (size_t excess = 0; unlikely(excess + 16 < length); excess++)
+        if (digits.ptr[excess] != '0')
+            return false;
+    if (!length)
+        return false;
+    *value = sum;
+    *text = str_drop(digits, length);
+    return true;
 }
 
 static inline struct str skip_blanks(struct str text)

@@ -36,26 +36,27 @@ static bool parse_header(struct str head, struct header *h)
     return false;
 }
 
-static bool read_samples(struct legacy *r, const struct header *h, struct error *err)
+static bool read_samples(struct legacy *r, const struct header h, struct error *err)
 {
     struct stream *stream = r->lines.stream;
     for (;;) {
         const uint64_t depth =
-            stream_need(stream, 2 * h->word_size) ? word_at(h, stream->pos, 1) : 0;
+            stream_need(stream, 2 * h.word_size) ? word_at(&h, stream->pos, 1) : 0;
         if (depth > MAX_STACK_DEPTH)
             return fail(err, "damaged CPU profile at offset %ju: " DEPTH_FAULT,
                         (uintmax_t)stream_offset(stream));
-        const size_t size = (2 + depth) * h->word_size;
+        const size_t size = (2 + depth) * h.word_size;
         if (!stream_need(stream, size))
             break;
         const uint8_t *record = stream->pos;
         stream->pos += size;
-        const int64_t count = (int64_t)word_at(h, record, 0);
-        if (count == 0 && depth == 1 && word_at(h, record, 2) == 0)
+        const int64_t count = (int64_t)word_at(&h, record, 0);
+        if (count == 0 && depth == 1 && word_at(&h, record, 2) == 0)
             return true;
         /* All but the leaf are return addresses, unless they are a Java agent's numbers. */
+        uint64_t *addresses = vec_extend(&r->addresses, depth);
         for (size_t i = 0; i < depth; i++)
-            legacy_push(r, word_at(h, record, 2 + i) - (i > 0 && !h->java));
+            addresses[i] = word_at(&h, record, 2 + i) - (i > 0 && !h.java);
         legacy_add_sample(r,
                           (int64_t[]){count, legacy_product(r, count, r->builder->profile.period)});
     }
@@ -72,8 +73,11 @@ static uint32_t caller_of_leaf(const struct profile *profile, const struct sampl
     return sample->stack.count > 1 ? profile->frames.items[sample->stack.first + 1] : NO_INDEX;
 }
 
-/* A caller that 31 of every 32 leaves share is the signal handler's frame, not the program's. */
-static void drop_handler_frame(struct profile *profile)
+/*
+ * A caller that 31 of every 32 leaves share is the signal handler's frame, not the program's.
+ * Returns whether there was one.
+ */
+static bool drop_handler_frame(struct profile *profile)
 {
     AUTO_FREE size_t *counts = mem_zeroed(profile->locations.len, sizeof *counts);
     const size_t nearly_all = profile->samples.len - profile->samples.len / 32;
@@ -83,9 +87,12 @@ static void drop_handler_frame(struct profile *profile)
         if (caller != NO_INDEX && ++counts[caller] == nearly_all)
             handler = caller;
     }
+    if (handler == NO_INDEX)
+        return false;
     vec_for_each (sample, &profile->samples)
-        if (handler != NO_INDEX && caller_of_leaf(profile, sample) == handler)
+        if (caller_of_leaf(profile, sample) == handler)
             legacy_drop_caller(profile, sample);
+    return true;
 }
 
 static bool read_cpu(struct stream *stream, struct builder *builder, struct error *err)
@@ -100,15 +107,17 @@ static bool read_cpu(struct stream *stream, struct builder *builder, struct erro
     builder_column(builder, STR("cpu"), STR("nanoseconds"));
     builder_period(builder, STR("cpu"), STR("nanoseconds"),
                    legacy_product(&r, (int64_t)header.period_micros, 1000));
-    if (!read_samples(&r, &header, err))
+    if (!read_samples(&r, header, err))
         return false;
     if (header.java) {
         java_finish(&r, LEGACY_CPU);
         return true;
     }
     /* The handler and the kernel's trampoline may have a frame each. */
-    drop_handler_frame(&builder->profile);
-    drop_handler_frame(&builder->profile);
+    if (drop_handler_frame(&builder->profile)) {
+        drop_handler_frame(&builder->profile);
+        profile_renumber_locations(&builder->profile);
+    }
     memory_map_read(&r.lines, builder);
     legacy_finish(&r, LEGACY_CPU);
     legacy_drop_repeated_leaves(&builder->profile);

@@ -81,15 +81,19 @@ static bool read_samples(struct legacy *r, struct error *err)
 /* The library's own frames can go without knowing their names, which a stripped copy lacks. */
 static void drop_library_frames(struct profile *profile)
 {
+    AUTO_FREE bool *in_library = mem_alloc(profile->locations.len, sizeof *in_library);
+    bool any = false;
+    for (size_t i = 0; i < profile->locations.len; i++) {
+        const string_id object = location_object(profile, &profile->locations.items[i]);
+        any |= in_library[i] =
+            str_starts_with(path_base(profile_string(profile, object)), STR("libjemalloc."));
+    }
+    if (!any)
+        return;
     vec_for_each (sample, &profile->samples) {
-        for (struct span *stack = &sample->stack; stack->count > 1;
-             stack->first++, stack->count--) {
-            const struct location *leaf =
-                &profile->locations.items[profile->frames.items[stack->first]];
-            const struct str object = profile_string(profile, location_object(profile, leaf));
-            if (!str_starts_with(path_base(object), STR("libjemalloc.")))
-                break;
-        }
+        struct span *stack = &sample->stack;
+        while (stack->count > 1 && in_library[profile->frames.items[stack->first]])
+            stack->first++, stack->count--;
     }
     profile_renumber_locations(profile);
 }

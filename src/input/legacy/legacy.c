@@ -22,8 +22,6 @@ static const struct {
                            "(SpinLockHolder::)?~SpinLockHolder).*"},
 };
 
-enum { RECENT_BITS = 15 };
-
 struct recent_address {
     uint64_t address;
     uint32_t entry; /* its location plus one */
@@ -31,17 +29,20 @@ struct recent_address {
 
 void legacy_init(struct legacy *r, struct stream *stream, struct builder *builder)
 {
-    *r = (struct legacy){builder,
-                         {.stream = stream, .line = STR("")},
-                         .recent = mem_zeroed(1 << RECENT_BITS, sizeof *r->recent)};
+    *r = (struct legacy){builder, {.stream = stream, .line = STR("")}};
+    pool_init(&r->comments);
 }
 
 void legacy_deinit(struct legacy *r)
 {
+    vec_deinit(&r->addresses);
     vec_deinit(&r->stack);
     vec_deinit(&r->labels);
     vec_deinit(&r->named);
-    free(r->recent);
+    vec_deinit(&r->inlined);
+    vec_deinit(&r->recent);
+    pool_deinit(&r->comments);
+    vec_deinit(&r->comment_frames);
 }
 
 bool legacy_next_record(struct legacy *r)
@@ -50,30 +51,50 @@ bool legacy_next_record(struct legacy *r)
            !memory_map_starts(r->lines.line);
 }
 
-static void push_location(struct legacy *r, uint64_t address, const struct line *lines,
-                          size_t count)
-{
-    const struct location location = {.address = address, .mapping = NO_INDEX};
-    vec_push(&r->stack, builder_location(r->builder, location, lines, count));
-}
-
-/* Nearly every address has been seen before, and a small cache finds it three times sooner. */
-void legacy_push(struct legacy *r, uint64_t address)
-{
-    struct recent_address *recent = &r->recent[address * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
-    if (likely(recent->address == address && recent->entry)) {
-        vec_push(&r->stack, recent->entry - 1);
-        return;
-    }
-    push_location(r, address, NULL, 0);
-    *recent = (struct recent_address){address, vec_last(&r->stack) + 1};
-}
-
 bool legacy_push_all(struct legacy *r, struct str text, unsigned bias)
 {
-    for (uint64_t address; scan(&text, "%x", &address);)
-        legacy_push(r, address - bias);
+    /* An address and the blank before it take two bytes at least. */
+    vec_reserve(&r->addresses, text.len / 2 + 1);
+    uint64_t *next = r->addresses.items + r->addresses.len;
+    for (uint64_t address; text = skip_blanks(text), take_hex(&text, &address);)
+        *next++ = address - bias;
+    r->addresses.len = (size_t)(next - r->addresses.items);
     return !text.len;
+}
+
+static uint32_t locate(struct legacy *r, uint64_t address, const struct line *lines, size_t count)
+{
+    const struct location location = {.address = address, .mapping = NO_INDEX};
+    return builder_location(r->builder, location, lines, count);
+}
+
+/* The cache keeps several slots for each location, so that few addresses have to share one. */
+static void grow_cache(struct legacy *r)
+{
+    enum { LEAST_SLOTS = 1024, MOST_SLOTS = 1 << 20, SLOTS_EACH = 2 };
+    if (r->recent.len > MIN(SLOTS_EACH * r->builder->profile.locations.len, MOST_SLOTS - 1))
+        return;
+    const size_t size = MAX(4 * r->recent.len, LEAST_SLOTS);
+    vec_deinit(&r->recent);
+    memset(vec_extend(&r->recent, size), 0, size * sizeof *r->recent.items);
+}
+
+/* Nearly every address has been seen before, and the cache finds it several times sooner. */
+static void locate_addresses(struct legacy *r)
+{
+    grow_cache(r);
+    struct recent_address *const cache = r->recent.items;
+    const int shift = 64 - __builtin_ctzll(r->recent.len);
+    const uint64_t *const addresses = r->addresses.items;
+    const size_t count = r->addresses.len;
+    uint32_t *const stack = vec_extend(&r->stack, count);
+    for (size_t i = 0; i < count; i++) {
+        struct recent_address *recent = &cache[addresses[i] * 0x9e3779b97f4a7c15U >> shift];
+        if (unlikely(recent->address != addresses[i] || !recent->entry))
+            *recent = (struct recent_address){addresses[i], locate(r, addresses[i], NULL, 0) + 1};
+        stack[i] = recent->entry - 1;
+    }
+    r->addresses.len = 0;
 }
 
 void legacy_label_block_size(struct legacy *r, int64_t size)
@@ -84,30 +105,46 @@ void legacy_label_block_size(struct legacy *r, int64_t size)
 
 void legacy_add_sample(struct legacy *r, const int64_t *values)
 {
+    locate_addresses(r);
     const uint32_t labels = builder_label_set(r->builder, r->labels.items, r->labels.len);
     builder_append_sample(r->builder, r->stack.items, r->stack.len, labels, values);
     r->stack.len = r->labels.len = 0;
 }
 
-/* "0xADDRESS name+0xOFFSET file:line", or the address alone if Go had no name for it. */
-static void read_named_frame(struct legacy *r, struct str text)
+/* What follows the address: "name+0xOFFSET file:line", or nothing if Go had no name for it. */
+static struct named_frame parse_name(struct builder *builder, uint64_t address, struct str text)
 {
-    struct named_frame frame = {.line.function = NO_INDEX};
-    if (!scan(&text, " 0x%x ", &frame.address))
-        return;
-    if (r->lines.unfinished && !split_file_line(text, &(struct str){0}, &(int64_t){0})) {
-        builder_cut_short(r->builder, "it ends in the middle of a frame");
-        return;
-    }
+    struct named_frame frame = {address, .line.function = NO_INDEX};
     const char *plus = str_find(text, STR("+0x"));
     struct str rest = plus ? str_between(plus, str_end(text)) : STR(""), file = STR("");
     uint64_t offset;
     if (scan(&rest, "+%x ", &offset)) {
         split_file_line(rest, &file, &frame.line.number);
-        frame.line.function = printed_function(r->builder, str_between(text.ptr, plus), file);
-        frame.entry = frame.address - offset;
+        frame.line.function = printed_function(builder, str_between(text.ptr, plus), file);
+        frame.entry = address - offset;
     }
-    vec_push(&r->named, frame);
+    return frame;
+}
+
+/* The same frames come again and again, so each distinct text is parsed once. */
+static void read_comment(struct legacy *r, struct str comment)
+{
+    const string_id id = r->lines.unfinished ? NO_INDEX : pool_find(&r->comments, comment);
+    struct str text = comment;
+    uint64_t address;
+    if (likely(id != NO_INDEX)) {
+        vec_push(&r->named, r->comment_frames.items[id - 1]);
+    } else if (scan(&text, "# labels:")) {
+        go_parse_labels(text, r->builder, &r->labels);
+    } else if (!scan(&text, "# 0x%x ", &address)) {
+        return;
+    } else if (r->lines.unfinished && !split_file_line(text, &(struct str){0}, &(int64_t){0})) {
+        builder_cut_short(r->builder, "it ends in the middle of a frame");
+    } else {
+        vec_push(&r->named, parse_name(r->builder, address, text));
+        if (pool_intern(&r->comments, comment) > r->comment_frames.len)
+            vec_push(&r->comment_frames, vec_last(&r->named));
+    }
 }
 
 /*
@@ -116,16 +153,17 @@ static void read_named_frame(struct legacy *r, struct str text)
  */
 static void push_run(struct legacy *r, const struct named_frame *first, size_t count)
 {
-    AUTO_VEC VEC(struct line) lines = {0};
+    r->inlined.len = 0;
     for (const struct named_frame *frame = first; frame < first + count; frame++) {
         if (frame->line.function == NO_INDEX) {
-            legacy_push(r, frame->address);
+            vec_push(&r->stack, locate(r, frame->address, NULL, 0));
             continue;
         }
-        vec_push(&lines, frame->line);
+        vec_push(&r->inlined, frame->line);
         if (frame->line.function == first[count - 1].line.function) {
-            push_location(r, (frame + 1 - lines.len)->address, lines.items, lines.len);
-            lines.len = 0;
+            const uint64_t address = (frame + 1 - r->inlined.len)->address;
+            vec_push(&r->stack, locate(r, address, r->inlined.items, r->inlined.len));
+            r->inlined.len = 0;
         }
     }
 }
@@ -134,19 +172,17 @@ void legacy_add_commented_sample(struct legacy *r, const int64_t *values)
 {
     r->named.len = 0;
     while (!r->lines.unread && lines_next(&r->lines)) {
-        struct str text = r->lines.line;
-        if (scan(&text, " # labels:"))
-            go_parse_labels(text, r->builder, &r->labels);
-        else if (scan(&text, " #"))
-            read_named_frame(r, text);
+        const struct str text = skip_blanks(r->lines.line);
+        if (str_starts_with(text, STR("#")))
+            read_comment(r, text);
         else
             r->lines.unread = text.len > 0;
     }
     /* The comments replace the addresses, among which are the runtime's own, with no names. */
     if (r->named.len) {
         r->has_names = true;
-        r->stack.len = 0;
-    } else if (r->has_names && r->stack.len && !r->lines.unread) {
+        r->addresses.len = 0;
+    } else if (r->has_names && r->addresses.len && !r->lines.unread) {
         builder_cut_short(r->builder, "the names of its last record are missing");
     }
     const struct named_frame *named = r->named.items;
@@ -161,7 +197,7 @@ void legacy_add_commented_sample(struct legacy *r, const int64_t *values)
 
 bool legacy_reject(struct legacy *r, const char *expected, struct error *err)
 {
-    r->stack.len = r->labels.len = 0;
+    r->addresses.len = r->labels.len = 0;
     if (refuse_another_profile(r->lines.line, r->builder))
         return fail(err, "%s", r->builder->fault);
     if (!r->lines.unfinished || !r->builder->profile.samples.len)
@@ -216,7 +252,6 @@ void legacy_expect_total(struct legacy *r, int64_t total)
 void legacy_finish(struct legacy *r, enum legacy_kind kind)
 {
     struct profile *profile = &r->builder->profile;
-    profile_renumber_locations(profile);
     mappings_choose_main(profile);
     mappings_assign(profile);
     /* Go has already left out the frames that it considers its own. */

@@ -19,11 +19,16 @@ struct legacy {
     struct lines lines;
     bool has_names;
     uint64_t counted; /* the readers add up here what the header gives a total of */
-    /* The sample at hand. */
+    /* The sample at hand. Its addresses become the locations of `stack` when it is added. */
+    VEC(uint64_t) addresses;
     index_vec stack;
     label_vec labels;
     VEC(struct named_frame) named;
-    struct recent_address *recent;
+    VEC(struct line) inlined;
+    /* What has been looked up or parsed before. */
+    VEC(struct recent_address) recent; /* a power of two of them */
+    struct pool comments;
+    VEC(struct named_frame) comment_frames; /* by the id of the comment, less one */
 };
 
 #define AUTO_LEGACY CLEANUP(legacy_deinit)
@@ -38,7 +43,11 @@ void legacy_deinit(struct legacy *r);
 bool legacy_next_record(struct legacy *r);
 
 /* Adds a caller to the sample at hand. */
-void legacy_push(struct legacy *r, uint64_t address);
+static inline void legacy_push(struct legacy *r, uint64_t address)
+{
+    vec_push(&r->addresses, address);
+}
+
 /*
  * Adds all of the addresses that `text` lists, less `bias`: a bias of 1 moves a return address
  * into the call. False if it holds anything else.

@@ -14,7 +14,9 @@ struct variables {
 
 bool memory_map_starts(struct str line)
 {
-    return str_find(line, STR("--- Memory map: ---")) || str_find(line, STR("MAPPED_LIBRARIES:"));
+    /* Every record is asked, and one letter is found much sooner than a word. */
+    return memchr(line.ptr, 'M', line.len) &&
+           (str_find(line, STR("--- Memory map: ---")) || str_find(line, STR("MAPPED_LIBRARIES:")));
 }
 
 /* A map that was copied out of a log has "... file.cc:12] " before each line. */

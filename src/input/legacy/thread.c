@@ -15,11 +15,12 @@ static bool starts_thread(struct str line)
 /* Addresses stand among other words, and all but the first are return addresses. */
 static void push_addresses(struct legacy *r, struct str text)
 {
-    for (const char *at; (at = str_find(text, STR("0x")));) {
+    for (const char *x; (x = memchr(text.ptr, 'x', text.len));) {
+        const bool follows_zero = x > text.ptr && x[-1] == '0';
         uint64_t address;
-        text = str_between(at + strlen("0x"), str_end(text));
-        if (text.len && !is_blank(*text.ptr) && scan(&text, "%x", &address))
-            legacy_push(r, address - (r->stack.len > 0));
+        text = str_between(x + 1, str_end(text));
+        if (follows_zero && take_hex(&text, &address))
+            legacy_push(r, address - (r->addresses.len > 0));
     }
 }
 
@@ -35,7 +36,7 @@ static void read_thread(struct legacy *r)
         ++*sample_values(profile, profile->samples.len - 1);
     else
         legacy_add_sample(r, (int64_t[]){1});
-    r->stack.len = 0;
+    r->addresses.len = 0;
 }
 
 static bool read_threads(struct stream *stream, struct builder *builder, struct error *err)
