@@ -73,6 +73,12 @@ class Folded(InputCase):
             file = self.save("".join(f"{';'.join(stack)} {count}\n" for stack, count in order))
             self.assertEqual(self.rows(file), {n: (str(flat[n]), str(cum[n])) for n in names})
 
+    def test_deep_stacks_of_short_and_long_names(self):
+        rng = random.Random(2)
+        names = [f"{'f' * rng.choice([1, 30])}{n}" for n in range(500)]
+        lines = sorted(f"{';'.join(rng.choices(names, k=depth))} {depth}" for depth in range(3, 200))
+        self.assertEqual(sorted(self.text("-folded", self.save("\n".join(lines))).splitlines()), lines)
+
     def test_aligned_counts_are_not_perf_addresses(self):
         self.assertEqual(self.flat(self.save(f"main{12:30}\n\tadd 3\n")), {"main": "12", "add": "3"})
 
@@ -192,6 +198,12 @@ class Legacy(InputCase):
         growth = self.save("heap profile: 1: 64 [1: 64] @ growthz\n1: 64 [1: 64] @ 0x11\n")
         self.assertEqual(self.totals(growth), [1, 64])
         self.refused("-top", self.save(Path(growth).read_text() + "1: 64 [1\n"), saying="line 3")
+
+    def test_an_address_has_at_most_64_bits(self):
+        header = "heap profile: 1: 8 [1: 8] @ growthz\n1: 8 [1: 8] @ "
+        self.assertEqual(self.samples(self.save(f"{header}0x000FfffFfffFfffFfff\tb 0x2\n")), [([1, 8], [2**64 - 2, 10, 1])])
+        for address in "0x10000000000000000", "0x", "0x1g":
+            self.refused("-top", self.save(f"{header}0x2 {address}\n"), saying="line 2")
 
     def test_memory_map_forms(self):
         raw = self.text("-raw", "-symbolize=none", SEEDS / "input-heap" / "maps")

@@ -86,6 +86,13 @@ class PerfText(Case):
         file = self.save("shop 310 cycles:\n        401010 add (/x)\n        402020 main (/x)\n\n" * 2)
         self.assertEqual(self.rows(file), {"add": ("2", "2"), "main": ("0", "2")})
 
+    def test_deep_call_graphs_keep_their_frames_and_line_numbers(self):
+        stacks = [[f"f{(depth + n) % 70}" for n in range(depth)] for depth in range(1, 150)]
+        text = "".join(sample("cycles", 1, *(f"{name} (/x)" for name in stack)) for stack in stacks)
+        self.assertEqual(sorted(self.text("-folded", self.save(text)).splitlines()),
+                         sorted(f"{';'.join(reversed(stack))} 1" for stack in stacks))
+        self.refused("-top", self.save(text[:-1], "\tjunk\n\n"), saying=f"line {text.count(chr(10))}:")
+
     def test_text_that_ends_in_half_a_line_keeps_its_whole_samples(self):
         graph = sample("cycles", 5, "add (/srv/app)", "main (/srv/app)")
         flat = f"shop 310 10.500000: {5:10} cycles: {0x1000:16x} add (/srv/app)\n"

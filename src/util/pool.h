@@ -21,6 +21,12 @@ string_id pool_intern(struct pool *pool, struct str text);
 /* NO_INDEX if the text is not in the pool. */
 string_id pool_find(const struct pool *pool, struct str text);
 
+enum { POOL_BATCH = 32 };
+
+/* pool_find() for at most POOL_BATCH texts. In a large pool they wait for memory side by side. */
+void pool_find_batch(const struct pool *pool, const struct str *texts, size_t count,
+                     string_id *ids);
+
 /* The text is NUL-terminated, and stays in place for as long as the pool lives. */
 static inline struct str pool_get(const struct pool *pool, string_id id)
 {

@@ -20,6 +20,13 @@ struct step {
     uint32_t end; /* of its name in the text */
 };
 
+/* A line that has been parsed. */
+struct record {
+    index_vec stack; /* from the leaf */
+    struct folded_count count, base;
+    bool waits; /* to be added */
+};
+
 struct folded {
     struct builder *builder;
     bool is_diff, is_declared;
@@ -28,10 +35,10 @@ struct folded {
     index_vec location_of; /* by the id of a name */
     /* A file of short names needs the most look-ups. This cache saves a third of its time. */
     struct short_name *short_names;
-    /* The last stack: its text, its frames from the root, and its locations from the leaf. */
+    /* The last stack: its text, and its frames from the root. */
     struct out text;
     VEC(struct step) path;
-    index_vec stack;
+    struct record last;
 };
 
 static uint32_t add_location(struct folded *f, struct str text)
@@ -46,9 +53,11 @@ static uint32_t add_location(struct folded *f, struct str text)
     return builder_location(f->builder, (struct location){0}, &line, 1);
 }
 
-static uint32_t locate(struct folded *f, struct str name)
+/* `id` is the name's, or NO_INDEX if it had none when it was looked up. */
+static uint32_t locate(struct folded *f, struct str name, string_id id)
 {
-    const string_id id = builder_string(f->builder, name);
+    if (unlikely(id == NO_INDEX))
+        id = builder_string(f->builder, name);
     while (f->location_of.len <= id)
         vec_push(&f->location_of, NO_INDEX);
     if (unlikely(f->location_of.items[id] == NO_INDEX))
@@ -75,24 +84,59 @@ static uint64_t short_name_key(const char *text)
     return separators ? word & (separators ^ (separators - 1)) : 0;
 }
 
-/* Finds the end of the name at `*at`, and gives its location, or NO_INDEX if it is empty. */
-static uint32_t next_frame(struct folded *f, struct str text, size_t *at)
+static struct short_name *cached_name(const struct folded *f, uint64_t key)
 {
-    const struct str rest = {text.ptr + *at, text.len - *at};
-    const uint64_t key = rest.len >= sizeof key ? short_name_key(rest.ptr) : 0;
-    struct short_name *cached = &f->short_names[key * 0x9e3779b97f4a7c15U >> (64 - CACHE_BITS)];
-    if (key && cached->key == key) {
-        *at += (size_t)(63 - __builtin_clzll(key)) / 8;
-        return cached->location;
+    return &f->short_names[key * 0x9e3779b97f4a7c15U >> (64 - CACHE_BITS)];
+}
+
+/* Names that are in the path, but have no locations yet. They are looked up together. */
+struct unknown_names {
+    size_t count;
+    struct str names[POOL_BATCH];
+    uint64_t keys[POOL_BATCH];
+    size_t steps[POOL_BATCH];
+};
+
+static void look_up(struct folded *f, struct unknown_names *unknown)
+{
+    string_id ids[POOL_BATCH];
+    pool_find_batch(&f->builder->profile.strings, unknown->names, unknown->count, ids);
+    for (size_t i = 0; i < unknown->count; i++) {
+        const uint32_t location = locate(f, unknown->names[i], ids[i]);
+        f->path.items[unknown->steps[i]].location = location;
+        if (unknown->keys[i])
+            *cached_name(f, unknown->keys[i]) = (struct short_name){unknown->keys[i], location};
     }
-    const char *separator = memchr(rest.ptr, ';', rest.len);
-    const struct str raw = separator ? str_between(rest.ptr, separator) : rest;
-    const struct str name = trim_end(skip_blanks(raw));
-    const uint32_t location = raw.len ? locate(f, name.len ? name : STR("[unknown]")) : NO_INDEX;
-    if (key)
-        *cached = (struct short_name){key, location};
-    *at += raw.len;
-    return location;
+    unknown->count = 0;
+}
+
+/* Adds the names of `text` from offset `at` on. An empty one is no frame. */
+static void extend_path(struct folded *f, struct str text, size_t at)
+{
+    struct unknown_names unknown;
+    unknown.count = 0;
+    for (; at < text.len; at++) {
+        const struct str rest = {text.ptr + at, text.len - at};
+        const uint64_t key = rest.len >= sizeof key ? short_name_key(rest.ptr) : 0;
+        if (key && cached_name(f, key)->key == key) {
+            at += (size_t)(63 - __builtin_clzll(key)) / 8;
+            vec_push(&f->path, (struct step){cached_name(f, key)->location, (uint32_t)at});
+            continue;
+        }
+        const char *separator = memchr(rest.ptr, ';', rest.len);
+        const struct str raw = separator ? str_between(rest.ptr, separator) : rest;
+        if (!raw.len)
+            continue;
+        const struct str name = trim_end(skip_blanks(raw));
+        unknown.names[unknown.count] = name.len ? name : STR("[unknown]");
+        unknown.keys[unknown.count] = key;
+        unknown.steps[unknown.count++] = f->path.len;
+        at += raw.len;
+        vec_push(&f->path, (struct step){NO_INDEX, (uint32_t)at});
+        if (unknown.count == POOL_BATCH)
+            look_up(f, &unknown);
+    }
+    look_up(f, &unknown);
 }
 
 /* Most files are sorted, so the names that a stack shares with the last are not looked up again. */
@@ -105,15 +149,7 @@ static void parse_stack(struct folded *f, struct str text)
     f->path.len = depth;
     f->text.len = same;
     out_str(&f->text, str_drop(text, same));
-    for (size_t at = depth ? vec_last(&f->path).end + 1 : 0; at < text.len; at++) {
-        const uint32_t location = next_frame(f, text, &at);
-        if (location != NO_INDEX)
-            vec_push(&f->path, (struct step){location, (uint32_t)at});
-    }
-    f->stack.len = 0;
-    uint32_t *frame = vec_extend(&f->stack, f->path.len);
-    for (size_t i = f->path.len; i--;)
-        *frame++ = f->path.items[i].location;
+    extend_path(f, text, depth ? vec_last(&f->path).end + 1 : 0);
 }
 
 static void drop_last_place(struct profile *profile)
@@ -150,8 +186,33 @@ static void add(struct folded *f, struct folded_count count, bool is_base)
 {
     const int64_t value = to_value(f, count);
     if (value)
-        builder_merge_sample(f->builder, f->stack.items, f->stack.len, is_base ? f->base_labels : 0,
-                             (int64_t[]){is_base ? -value : value});
+        builder_merge_sample(f->builder, f->last.stack.items, f->last.stack.len,
+                             is_base ? f->base_labels : 0, (int64_t[]){is_base ? -value : value});
+}
+
+static void add_last(struct folded *f)
+{
+    if (f->last.waits)
+        add(f, f->last.count, false);
+    if (f->last.waits && f->is_diff)
+        add(f, f->last.base, true);
+    f->last.waits = false;
+}
+
+/* A record is added only after the next was parsed. Its slot among the samples arrives meanwhile.
+ */
+static void hold_record(struct folded *f, struct folded_count count, struct folded_count base)
+{
+    add_last(f);
+    f->last = (struct record){f->last.stack, count, base, .waits = true};
+    const size_t depth = f->path.len;
+    f->last.stack.len = 0;
+    uint32_t *stack = vec_extend(&f->last.stack, depth);
+    for (size_t i = 0; i < depth; i++)
+        stack[i] = f->path.items[depth - 1 - i].location;
+    builder_prefetch_sample(f->builder, sample_hash(stack, depth, 0), 0);
+    if (f->is_diff)
+        builder_prefetch_sample(f->builder, sample_hash(stack, depth, f->base_labels), 0);
 }
 
 /* In files that were joined, a declaration may come after names that were taken apart. */
@@ -188,10 +249,11 @@ static bool read_lines(struct folded *f, struct stream *stream, struct error *er
 {
     for (struct lines lines = {.stream = stream}; lines_next(&lines);) {
         struct str text = lines.line;
-        struct folded_count count, base;
+        struct folded_count count, base = {0};
         const bool has_one =
             (f->is_declared || !folded_is_comment(text)) && folded_take_count(&text, &count);
         if (!has_one || (f->is_diff && !folded_take_count(&text, &base))) {
+            add_last(f);
             if (!pass_over(f, &lines, has_one, err))
                 return false;
             continue;
@@ -199,10 +261,9 @@ static bool read_lines(struct folded *f, struct stream *stream, struct error *er
         /* A leaf that perf could not name may be a space, which is not part of the separator. */
         text.len += str_ends_with(text, STR(";")) && is_blank(text.ptr[text.len + 1]);
         parse_stack(f, str_is(text, FOLDED_NO_STACK) ? STR("") : text);
-        add(f, count, false);
-        if (f->is_diff)
-            add(f, base, true);
+        hold_record(f, count, base);
     }
+    add_last(f);
     return true;
 }
 
@@ -224,7 +285,7 @@ static bool read_folded(struct stream *stream, struct builder *builder, bool is_
     out_deinit(&f.text);
     free(f.short_names);
     vec_deinit(&f.path);
-    vec_deinit(&f.stack);
+    vec_deinit(&f.last.stack);
     return ok;
 }
 

@@ -39,6 +39,10 @@ struct perf {
     struct perf_sample sample;
     VEC(struct frame) frames;
     VEC(struct line) lines;
+
+    /* The one before. It waits to be added, while its slot among the samples is fetched. */
+    bool has_last;
+    struct perf_sample last;
     index_vec stack;
 };
 
@@ -61,9 +65,11 @@ static uint32_t locate(struct perf *p, const struct frame *frame, const struct l
     return builder_location(p->builder, location, lines, count);
 }
 
-static bool push_frame(struct perf *p, struct str text)
+/* `id` is the text's, or NO_INDEX if that is not known yet. */
+static bool push_frame(struct perf *p, struct str text, string_id id)
 {
-    const string_id id = pool_intern(&p->frame_texts, text);
+    if (id == NO_INDEX)
+        id = pool_intern(&p->frame_texts, text);
     if (unlikely(id > p->known_frames.len)) {
         struct perf_frame parsed;
         if (!perf_parse_frame(text, &parsed))
@@ -78,6 +84,31 @@ static bool push_frame(struct perf *p, struct str text)
     }
     vec_push(&p->frames, p->known_frames.items[id - 1]);
     return true;
+}
+
+/*
+ * Nearly all lines go on with a call graph. This takes as many of them as are at hand and looks
+ * them up together, and leaves any that is in doubt to read_line(). Returns whether more may
+ * follow.
+ */
+static bool push_frames_ahead(struct perf *p, struct lines *lines)
+{
+    struct str texts[POOL_BATCH], rest = stream_window(lines->stream);
+    const char *ends[POOL_BATCH];
+    size_t count = 0;
+    for (; count < POOL_BATCH && str_starts_with(rest, STR("\t")); count++) {
+        const char *end = ends[count] = memchr(rest.ptr, '\n', rest.len);
+        if (!end || !(texts[count] = skip_blanks(trim_end(str_between(rest.ptr, end)))).len)
+            break;
+        rest = str_between(end + 1, str_end(rest));
+    }
+    string_id ids[POOL_BATCH];
+    pool_find_batch(&p->frame_texts, texts, count, ids);
+    size_t taken = 0;
+    for (; taken < count && push_frame(p, texts[taken], ids[taken]); taken++)
+        lines->stream->pos = (const uint8_t *)ends[taken] + 1;
+    lines->number += taken;
+    return taken == POOL_BATCH;
 }
 
 static bool read_source_line(struct perf *p, struct str text)
@@ -97,10 +128,17 @@ static bool read_source_line(struct perf *p, struct str text)
     return true;
 }
 
+static void add_last_sample(struct perf *p)
+{
+    if (p->has_last)
+        perf_samples_add(&p->samples, p->stack.items, p->stack.len, p->last);
+}
+
 static void end_sample(struct perf *p)
 {
     if (p->state == NO_SAMPLE)
         return;
+    add_last_sample(p);
     p->stack.len = 0;
     vec_for_each (frame, &p->frames) {
         if (likely(frame->location != NO_INDEX && !p->lines.len)) {
@@ -113,7 +151,10 @@ static void end_sample(struct perf *p)
         vec_push(&p->stack, locate(p, frame, p->lines.items, p->lines.len));
         p->lines.len = 0;
     }
-    perf_samples_add(&p->samples, p->stack.items, p->stack.len, p->sample);
+    builder_prefetch_sample(p->builder, sample_hash(p->stack.items, p->stack.len, p->sample.labels),
+                            0);
+    p->last = p->sample;
+    p->has_last = true;
     p->sample = (struct perf_sample){.nanos = -1};
     p->frames.len = 0;
     p->state = NO_SAMPLE;
@@ -155,7 +196,7 @@ static bool read_header(struct perf *p, const struct lines *lines, struct error 
     p->sample.nanos = header.nanos;
     p->sample.labels = labels_of(p, skip_blanks(header.thread));
     p->state = header.frame.len ? HEADER_WITH_FRAME : HEADER_ALONE;
-    if (header.frame.len && !push_frame(p, header.frame))
+    if (header.frame.len && !push_frame(p, header.frame, NO_INDEX))
         return lines_reject(lines, "'address symbol (object)' at the end", err);
     return choose_column(p, &header, err);
 }
@@ -207,7 +248,7 @@ static bool read_line(struct perf *p, const struct lines *lines, struct error *e
         p->frames.len = 0;
     p->state =
         p->state == NO_SAMPLE || p->state == HEADLESS_CALL_GRAPH ? HEADLESS_CALL_GRAPH : CALL_GRAPH;
-    return push_frame(p, skip_blanks(line)) ||
+    return push_frame(p, skip_blanks(line), NO_INDEX) ||
            lines_reject(lines, "'address symbol (object)'", err);
 }
 
@@ -263,8 +304,13 @@ static bool read_script(struct stream *stream, struct builder *builder, struct e
                               (uintmax_t)lines.number);
         else if (!read_line(&p, &lines, err))
             return false;
+        const bool goes_on = (p.state == CALL_GRAPH || p.state == HEADLESS_CALL_GRAPH) &&
+                             p.has_tabs && !p.comment.len;
+        while (goes_on && push_frames_ahead(&p, &lines))
+            continue;
     }
     end_sample(&p);
+    add_last_sample(&p);
     if (builder->profile.is_cut_short && !builder->profile.samples.len)
         return fail(err, "the file is cut short in its first sample");
     perf_samples_finish(&p.samples);
