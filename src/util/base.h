@@ -10,6 +10,13 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define SWAP(a, b)                                                                                 \
+    ({                                                                                             \
+        const __typeof__(a) swapped_ = (a);                                                        \
+        (a) = (b);                                                                                 \
+        (b) = swapped_;                                                                            \
+        (void)0;                                                                                   \
+    })
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -66,24 +66,32 @@ static struct js_frame read_frame(struct json *json, struct builder *builder)
     return frame;
 }
 
-/* A stack mostly starts like the one before, whose branches then need no look-up. */
+/* Leaves the frames in order from the leaf. */
+static void read_stack(struct json *json, index_vec *stack)
+{
+    for (stack->len = 0; json_element(json, stack->len);) {
+        vec_push(stack, read_index(json));
+        if (unlikely(stack->len > MAX_STACK_DEPTH))
+            json_reject(json, DEPTH_FAULT);
+    }
+    for (size_t low = 0, high = stack->len; low + 1 < high; low++, high--)
+        SWAP(stack->items[low], stack->items[high - 1]);
+}
+
+/* A stack is looked up only after the next was read. Its slot in the table arrives meanwhile. */
 static void read_samples(struct speedscope *file, struct json *json, struct stack_tree *tree,
                          uint32_t root)
 {
-    AUTO_VEC index_vec path = {0};
-    for (size_t i = 0; json_element(json, i); i++) {
-        uint32_t branch = root;
-        for (size_t depth = 0; json_element(json, depth); depth++) {
-            const uint32_t frame = read_index(json);
-            if (depth >= path.len || tree->branches.items[path.items[depth]].location != frame) {
-                if (depth == MAX_STACK_DEPTH)
-                    json_reject(json, DEPTH_FAULT);
-                path.len = depth;
-                vec_push(&path, stack_tree_child(tree, branch, frame));
-            }
-            branch = path.items[depth];
+    AUTO_VEC index_vec last = {0}, next = {0};
+    bool has_next = true;
+    for (size_t i = 0; has_next; i++) {
+        if ((has_next = json_element(json, i))) {
+            read_stack(json, &next);
+            stack_tree_prefetch_whole(tree, root, next.items, next.len);
         }
-        vec_push(&file->branches, branch);
+        if (i)
+            vec_push(&file->branches, stack_tree_whole(tree, root, last.items, last.len));
+        SWAP(last, next);
     }
 }
 
@@ -237,35 +245,82 @@ static uint32_t locate(struct js_functions *functions, struct js_frame frame, bo
     return builder_location(builder, (struct location){0}, &line, 1);
 }
 
-/* Swaps the branches' frames for locations, and gives each branch its set of labels. */
+/* What each frame of the file stands for. */
+struct meaning {
+    uint32_t location; /* or NO_INDEX */
+    string_id state;   /* or 0 */
+};
+
+struct resolver {
+    struct builder *builder;
+    VEC(struct meaning) meanings;
+    struct label thread;
+    uint32_t kept; /* frames of the whole stacks so far */
+};
+
+/* Swaps a frame for its location. If it is a state, `*labels` becomes a set with that. */
+static inline bool resolve(const struct resolver *r, uint32_t *frame, uint32_t *labels,
+                           struct error *err)
+{
+    if (*frame >= r->meanings.len)
+        return fail(err, "frame %u is referred to, but there are only %zu", *frame,
+                    r->meanings.len);
+    const struct meaning meaning = r->meanings.items[*frame];
+    *frame = meaning.location;
+    if (unlikely(meaning.state)) {
+        struct label both[] = {{builder_string(r->builder, STR("state")), meaning.state},
+                               r->thread};
+        *labels = builder_label_set(r->builder, both, 1 + (r->thread.text != 0));
+    }
+    return true;
+}
+
+/* The frames that are no functions leave the stack, and the stacks close up. */
+static bool resolve_whole(struct resolver *r, uint32_t *frames, struct span *stack,
+                          uint32_t *labels, struct error *err)
+{
+    const uint32_t end = stack->first + stack->count, first_kept = r->kept;
+    for (uint32_t at = end; at-- > stack->first;)
+        if (!resolve(r, &frames[at], labels, err))
+            return false;
+    for (uint32_t at = stack->first; at < end; at++)
+        if (frames[at] != NO_INDEX)
+            frames[r->kept++] = frames[at];
+    *stack = (struct span){first_kept, r->kept - first_kept};
+    return true;
+}
+
+/* Swaps the tree's frames for locations, and gives each branch its set of labels. */
 static bool resolve_frames(const struct speedscope *file, struct js_functions *functions,
                            struct stack_tree *tree, uint32_t *labels, struct error *err)
 {
     struct builder *builder = tree->builder;
     const bool is_dotnet = is_from_dotnet(file, &builder->profile);
-    AUTO_VEC index_vec locations = {0};
-    vec_for_each (frame, &file->frames)
-        vec_push(&locations, locate(functions, *frame, is_dotnet));
-    struct label thread = {builder_string(builder, STR("thread"))};
-    for (size_t i = 0, next = 0; i < tree->branches.len; i++) {
+    struct resolver r = {builder};
+    vec_for_each (frame, &file->frames) {
+        const bool is_state =
+            is_dotnet && is_dotnet_state(profile_string(&builder->profile, frame->name));
+        vec_push(&r.meanings, (struct meaning){locate(functions, *frame, is_dotnet),
+                                               is_state ? frame->name : 0});
+    }
+    r.thread.key = builder_string(builder, STR("thread"));
+    bool ok = true;
+    for (size_t i = 0, thread = 0, whole = 0; ok && i < tree->branches.len; i++) {
         struct stack_branch *branch = &tree->branches.items[i];
         if (branch->parent == NO_INDEX) {
-            thread.text = next < file->threads.len ? file->threads.items[next++].name : 0;
-            labels[i] = builder_label_set(builder, &thread, thread.text != 0);
+            r.thread.text = thread < file->threads.len ? file->threads.items[thread++].name : 0;
+            labels[i] = builder_label_set(builder, &r.thread, r.thread.text != 0);
             continue;
         }
-        if (branch->location >= locations.len)
-            return fail(err, "frame %u is referred to, but there are only %zu", branch->location,
-                        locations.len);
-        const string_id name = file->frames.items[branch->location].name;
-        branch->location = locations.items[branch->location];
         labels[i] = labels[branch->parent];
-        if (is_dotnet && is_dotnet_state(profile_string(&builder->profile, name))) {
-            struct label both[] = {{builder_string(builder, STR("state")), name}, thread};
-            labels[i] = builder_label_set(builder, both, 1 + (thread.text != 0));
-        }
+        ok = whole < tree->wholes.len && tree->wholes.items[whole].branch == i
+                 ? resolve_whole(&r, tree->whole_frames.items, &tree->wholes.items[whole++].frames,
+                                 &labels[i], err)
+                 : resolve(&r, &branch->location, &labels[i], err);
     }
-    return true;
+    tree->whole_frames.len = r.kept;
+    vec_deinit(&r.meanings);
+    return ok;
 }
 
 struct layout {

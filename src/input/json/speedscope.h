@@ -8,8 +8,8 @@ struct speedscope {
     VEC(struct js_frame) frames;
     VEC(struct speedscope_thread) threads;
     /*
-     * Of all threads in turn: a stack, and for how much it ran. Until the frames are known, a
-     * branch's location is the index of its frame.
+     * Of all threads in turn: a stack, and for how much it ran. Until the frames are known, the
+     * tree has the index of a frame in place of each location.
      */
     index_vec branches;
     VEC(double) weights;

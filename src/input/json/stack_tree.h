@@ -1,5 +1,5 @@
 /*
- * Stacks that share their callers, which is how all the JSON formats have them. A sample costs the
+ * Stacks that share their callers, which is how most JSON formats have them. A sample costs the
  * same at any depth, and each stack is written out once, after their size in all has been checked.
  */
 #pragma once
@@ -12,10 +12,19 @@ struct stack_branch {
     uint32_t sample;   /* in the profile, or NO_INDEX until it has values */
 };
 
+/* A stack that the text listed in full. Its branch is a child of a root, and no frame itself. */
+struct whole_stack {
+    uint32_t branch, root;
+    struct span frames; /* from the leaf */
+};
+
 struct stack_tree {
     struct builder *builder;
     VEC(struct stack_branch) branches;
     struct table children;
+    VEC(struct whole_stack) wholes;
+    struct table whole_table;
+    index_vec whole_frames;
 };
 
 void stack_tree_deinit(struct stack_tree *tree);
@@ -37,6 +46,21 @@ static inline uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent
     return likely(found != NO_INDEX)
                ? found
                : table_add(&tree->children, hash, stack_tree_grow(tree, parent, location));
+}
+
+/*
+ * The branch of a whole stack under `root`, which is made on first use. That takes one look-up,
+ * where stack_tree_child() would take one for each frame. It can have no children, and the
+ * caller keeps it within MAX_STACK_DEPTH.
+ */
+uint32_t stack_tree_whole(struct stack_tree *tree, uint32_t root, const uint32_t *stack,
+                          size_t depth);
+
+/* Starts to fetch what stack_tree_whole() will read first. */
+static ALWAYS_INLINE void stack_tree_prefetch_whole(const struct stack_tree *tree, uint32_t root,
+                                                    const uint32_t *stack, size_t depth)
+{
+    table_prefetch(&tree->whole_table, sample_hash(stack, depth, root));
 }
 
 /* Adds values to the stack that ends in `branch`, whose labels are the same every time. */
