@@ -201,6 +201,16 @@ class Speedscope(JsonCase):
         self.assertEqual(self.stacks(self.file(events, names=names)), {"app!Main()": 4 * MS})
         self.assertEqual(self.tags("input")["state"], {"CPU_TIME": 3 * MS, "UNMANAGED_CODE_TIME": MS})
 
+    def test_sampled_stacks_beside_events(self):
+        names = "Threads", "main", "load", "CPU_TIME", "BLOCKED_TIME"
+        sampled = {"name": "pool", "unit": "milliseconds", "samples": [[0, 1, 2, 3], [0, 1, 4], [2], [0, 1, 2, 3]],
+                   "weights": [1, 2, 4, 8]}
+        file = self.file(sampled, self.evented("O1@0 O2@16 C2@48 C1@48"), sampled | {"name": "io"}, names=names)
+        self.assertEqual(self.stacks(file), {"main;load": 50 * MS, "main": 20 * MS, "load": 8 * MS})
+        self.assertEqual(self.tags(file), {"state": {"CPU_TIME": 18 * MS, "BLOCKED_TIME": 4 * MS},
+                                           "thread": {"pool": 15 * MS, "ui": 48 * MS, "io": 15 * MS}})
+        self.refused("-top", self.file(sampled), saying="frame 3")
+
     def test_faults(self):
         self.refused("-top", self.file(self.evented("O0@0 C1@1")), saying=["closes frame 1", "offset"])
         self.refused("-top", self.file(self.evented("O0@2 C0@1")), saying="earlier")
@@ -318,6 +328,7 @@ class AnyJson(JsonCase):
             want[name] += length * 1000
         self.save([span(name, 100000 * i, length) for i, (name, length) in enumerate(picks)])
         self.assertEqual(self.costs("input"), want)
+        self.assertEqual(*(self.text("-raw", "input", env={"CPROF_THREADS": threads}) for threads in "12"))
 
     def test_faults_have_a_cause_and_a_place(self):
         start = json.dumps([span("a", i, 1) for i in range(5000)])[:-1] + ", "

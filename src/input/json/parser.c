@@ -1,24 +1,35 @@
-/*
- * Tokenizing takes most of the time, but a second core for it gains little or loses: the tokens
- * are larger than their text, and would have to cross from one cache to the other.
- */
+/* Tokenizing takes half of the time or more, so another core does it, one piece ahead. */
 #include "input/json/parser.h"
 
 #include <math.h>
+#include <stdio.h>
 
+#include "util/os/parallel.h"
 #include "util/out.h"
 #include "util/scan.h"
 
 enum { PIECE_SIZE = 256 << 10 };
 
-/* The library scans an unfinished string again for each piece, so the pieces grow with it. */
-static void read_piece(struct json *json, struct json_piece *piece)
+/* While `helper` runs, the rest of this and the stream are its own. */
+struct json_scanner {
+    struct helper *helper;
+    struct stream *stream;
+    struct tokenizer *tokenizer;
+    struct json_piece piece; /* it has neither tokens nor a fault only at the end of the text */
+};
+
+static void piece_deinit(struct json_piece *piece)
 {
-    struct stream *stream = json->stream;
+    vec_deinit(&piece->bytes);
+    vec_deinit(&piece->tokens);
+    arena_deinit(&piece->copies);
+}
+
+static void read_piece(struct stream *stream, size_t size, struct json_piece *piece)
+{
     piece->offset = stream_offset(stream);
     piece->bytes.len = piece->tokens.len = 0;
     arena_deinit(&piece->copies);
-    const size_t size = MAX(PIECE_SIZE, (piece->offset - json->last_token_offset) / 4);
     vec_reserve(&piece->bytes, size);
     while (piece->bytes.len < size && stream_need(stream, 1)) {
         const struct str part = str_take(stream_window(stream), size - piece->bytes.len);
@@ -27,11 +38,42 @@ static void read_piece(struct json *json, struct json_piece *piece)
     }
 }
 
+/* The library scans an unfinished string again for each piece, so the pieces grow with it. */
+static void scan_piece(void *argument)
+{
+    struct json_scanner *scanner = argument;
+    struct json_piece *piece = &scanner->piece;
+    const uint64_t start = stream_offset(scanner->stream);
+    do {
+        const uint64_t passed = stream_offset(scanner->stream) - start;
+        read_piece(scanner->stream, MAX(PIECE_SIZE, passed / 4), piece);
+        if (piece->bytes.len && passed > MAX_RECORD_SIZE) {
+            piece->offset = start;
+            snprintf(piece->fault, sizeof piece->fault,
+                     "a string is longer than the limit of 256 MiB");
+        } else if (piece->bytes.len) {
+            tokenizer_feed(scanner->tokenizer, piece);
+        }
+    } while (piece->bytes.len && !piece->tokens.len && !piece->fault[0]);
+}
+
+static void await_piece(struct json_scanner *scanner)
+{
+    if (scanner->helper)
+        helper_finish(scanner->helper);
+    else
+        scan_piece(scanner);
+    scanner->helper = NULL;
+}
+
 bool json_init(struct json *json, struct stream *stream, struct error *err)
 {
-    *json = (struct json){.stream = stream, .tokenizer = tokenizer_create(err)};
-    if (!json->tokenizer)
+    *json = (struct json){0};
+    struct tokenizer *tokenizer = tokenizer_create(err);
+    if (!tokenizer)
         return false;
+    json->scanner = mem_alloc(1, sizeof *json->scanner);
+    *json->scanner = (struct json_scanner){.stream = stream, .tokenizer = tokenizer};
     stream_need(stream, strlen("\uFEFF"));
     stream->pos = (const uint8_t *)skip_bom(stream_window(stream)).ptr;
     return true;
@@ -39,13 +81,16 @@ bool json_init(struct json *json, struct stream *stream, struct error *err)
 
 void json_deinit(struct json *json)
 {
-    if (!json->tokenizer)
+    if (!json->scanner)
         return;
-    tokenizer_destroy(json->tokenizer);
-    vec_deinit(&json->piece.bytes);
-    vec_deinit(&json->piece.tokens);
-    arena_deinit(&json->piece.copies);
-    json->tokenizer = NULL;
+    /* A fault of the stream in the piece ahead is found on any number of cores. */
+    if (!json->piece.fault[0])
+        await_piece(json->scanner);
+    tokenizer_destroy(json->scanner->tokenizer);
+    piece_deinit(&json->scanner->piece);
+    piece_deinit(&json->piece);
+    free(json->scanner);
+    json->scanner = NULL;
 }
 
 static void stop(struct json *json, enum json_state state, uint64_t offset, const char *cause)
@@ -59,26 +104,21 @@ static void stop(struct json *json, enum json_state state, uint64_t offset, cons
 
 enum json_kind json_next_piece(struct json *json)
 {
+    struct json_scanner *scanner = json->scanner;
     struct json_piece *piece = &json->piece;
-    while (json->state == JSON_SOUND) {
-        if (piece->fault[0]) {
-            stop(json, JSON_DAMAGED, piece->offset + piece->fault_at, piece->fault);
-        } else if (!stream_need(json->stream, 1)) {
-            break;
-        } else if (piece->offset - json->last_token_offset > MAX_RECORD_SIZE) {
-            stop(json, JSON_DAMAGED, json->last_token_offset,
-                 "a string is longer than the limit of 256 MiB");
-        } else {
-            read_piece(json, piece);
-            tokenizer_feed(json->tokenizer, piece);
-            json->next = json->end = piece->tokens.items;
-            if (piece->tokens.len) {
-                json->last_token_offset = piece->offset;
-                json->end += piece->tokens.len;
-                return json->next->kind;
-            }
+    if (json->state == JSON_SOUND && !piece->fault[0]) {
+        await_piece(scanner);
+        SWAP(*piece, scanner->piece);
+        json->next = json->end = piece->tokens.items;
+        if (piece->bytes.len >= PIECE_SIZE && !piece->fault[0] && parallel_width() > 1)
+            scanner->helper = helper_start(scan_piece, scanner);
+        if (piece->tokens.len) {
+            json->end += piece->tokens.len;
+            return json->next->kind;
         }
     }
+    if (piece->fault[0])
+        stop(json, JSON_DAMAGED, piece->offset + piece->fault_at, piece->fault);
     return JSON_END;
 }
 
@@ -107,7 +147,7 @@ void json_reject(struct json *json, const char *format, ...)
 void json_unexpected(struct json *json, const char *expected)
 {
     if (json_peek(json) == JSON_END)
-        stop(json, JSON_CUT, stream_offset(json->stream), "the JSON ends");
+        stop(json, JSON_CUT, json->piece.offset, "the JSON ends");
     else if (json->next++->kind != JSON_NULL)
         json_reject(json, "expected %s", expected);
 }

@@ -29,10 +29,8 @@ struct json {
     enum json_state state;
     struct error error; /* the cause and the place, unless the state is JSON_SOUND */
 
-    struct stream *stream;
-    struct tokenizer *tokenizer;
     struct json_piece piece;
-    uint64_t last_token_offset;
+    struct json_scanner *scanner;
 };
 
 #define AUTO_JSON CLEANUP(json_deinit)

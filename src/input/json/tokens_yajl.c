@@ -17,6 +17,11 @@ DYNLIB(yajl, "libyajl.so.2", "libyajl2", YAJL_FUNCTIONS);
 struct tokenizer {
     yajl_handle handle;
     struct json_piece *piece;
+    /*
+     * The piece's own list was last read by another core, and writing tokens to it one by one can
+     * double the time. So they are gathered here, and copied at once.
+     */
+    VEC(struct json_token) tokens;
     size_t depth;
 };
 
@@ -26,14 +31,14 @@ static ALWAYS_INLINE int add_text(struct tokenizer *t, enum json_kind kind, cons
     struct json_piece *piece = t->piece;
     if (unlikely((uintptr_t)text - (uintptr_t)piece->bytes.items >= piece->bytes.len))
         text = arena_copy(&piece->copies, (struct str){text, length}).ptr;
-    vec_push(&piece->tokens, (struct json_token){text, (uint32_t)length, kind});
+    vec_push(&t->tokens, (struct json_token){text, (uint32_t)length, kind});
     return true;
 }
 
 static int add_mark(struct tokenizer *t, enum json_kind kind)
 {
     const char *after = t->piece->bytes.items + yajl.yajl_get_bytes_consumed(t->handle);
-    vec_push(&t->piece->tokens, (struct json_token){after - 1, 0, kind});
+    vec_push(&t->tokens, (struct json_token){after - 1, 0, kind});
     return true;
 }
 
@@ -127,14 +132,17 @@ struct tokenizer *tokenizer_create(struct error *err)
 void tokenizer_destroy(struct tokenizer *t)
 {
     yajl.yajl_free(t->handle);
+    vec_deinit(&t->tokens);
     free(t);
 }
 
 void tokenizer_feed(struct tokenizer *t, struct json_piece *piece)
 {
     t->piece = piece;
+    t->tokens.len = 0;
     const yajl_status status =
         yajl.yajl_parse(t->handle, (const unsigned char *)piece->bytes.items, piece->bytes.len);
+    vec_append(&piece->tokens, t->tokens.items, t->tokens.len);
     if (status == yajl_status_ok)
         return;
     piece->fault_at = MAX(yajl.yajl_get_bytes_consumed(t->handle), 1) - 1;
