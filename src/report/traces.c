@@ -25,6 +25,17 @@ static void snippet_keep(struct snippets *snippets, size_t index)
     out_clear(&snippets->text);
 }
 
+/* Lengths vary at random, so it is quicker to copy a fixed size and drop the excess. */
+static ALWAYS_INLINE void write_snippet(struct out *out, struct str snippet)
+{
+    if (unlikely(snippet.len > ARENA_PADDING)) {
+        out_str(out, snippet);
+        return;
+    }
+    out_write(out, snippet.ptr, ARENA_PADDING);
+    out->len -= ARENA_PADDING - snippet.len;
+}
+
 static void write_label_line(const struct view *view, const struct label *first, size_t count,
                              struct out *out)
 {
@@ -61,16 +72,20 @@ static size_t frame_index(uint32_t entry)
 }
 
 /* A frame's whole line, with spaces where the leaf has its value. */
-static struct str frame_text(struct snippets *frames, struct nodes *nodes, uint32_t entry)
+static void make_frame_text(struct snippets *frames, struct nodes *nodes, uint32_t entry)
 {
-    const size_t index = frame_index(entry);
-    if (unlikely(!frames->made[index].ptr)) {
-        out_repeat(&frames->text, ' ', VALUE_WIDTH + 3);
-        out_text(&frames->text, nodes_label(nodes, entry_id(entry)));
-        out_puts(&frames->text, entry & ENTRY_INLINED ? " (inline)\n" : "\n");
-        snippet_keep(frames, index);
-    }
-    return frames->made[index];
+    out_repeat(&frames->text, ' ', VALUE_WIDTH + 3);
+    out_text(&frames->text, nodes_label(nodes, entry_id(entry)));
+    out_puts(&frames->text, entry & ENTRY_INLINED ? " (inline)\n" : "\n");
+    snippet_keep(frames, frame_index(entry));
+}
+
+static ALWAYS_INLINE struct str frame_text(struct snippets *frames, struct nodes *nodes,
+                                           uint32_t entry)
+{
+    if (unlikely(!frames->made[frame_index(entry)].ptr))
+        make_frame_text(frames, nodes, entry);
+    return frames->made[frame_index(entry)];
 }
 
 struct traces {
@@ -113,12 +128,12 @@ bool write_traces(struct report *report, struct error *err)
         if (!t.stack.len)
             continue;
         out_str(out, STR(RULE));
-        out_str(out, labels_text(&t.sets, view, p->samples.items[sample].labels));
+        write_snippet(out, labels_text(&t.sets, view, p->samples.items[sample].labels));
         out_value(out, &report->notation, weight_value(view, sample_weight(view, sample)),
                   VALUE_WIDTH);
         out_str(out, str_drop(frame_text(&t.frames, &t.nodes, t.stack.items[0]), VALUE_WIDTH));
         for (size_t i = 1; i < t.stack.len; i++)
-            out_str(out, frame_text(&t.frames, &t.nodes, t.stack.items[i]));
+            write_snippet(out, frame_text(&t.frames, &t.nodes, t.stack.items[i]));
     }
     out_puts(out, RULE);
     return true;

@@ -12,7 +12,7 @@ struct str arena_copy(struct arena *arena, struct str text)
     const size_t size = text.len + 1;
     if (size > arena->room) {
         arena->room = MAX(size, BLOCK_SIZE);
-        struct arena_block *block = mem_alloc(sizeof *block + arena->room, 1);
+        struct arena_block *block = mem_alloc(sizeof *block + arena->room + ARENA_PADDING, 1);
         block->next = arena->blocks;
         arena->blocks = block;
         arena->free = block->bytes;

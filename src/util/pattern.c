@@ -155,13 +155,24 @@ void pattern_destroy(struct pattern **pattern)
     *pattern = NULL;
 }
 
+static bool is_ascii(struct str text)
+{
+    uint64_t all_bits = 0;
+    size_t at = 0;
+    for (; at + 8 <= text.len; at += 8)
+        all_bits |= load_le64(text.ptr + at);
+    if (at)
+        all_bits |= load_le64(str_end(text) - 8);
+    else
+        for (; at < text.len; at++)
+            all_bits |= (uint8_t)text.ptr[at];
+    return !(all_bits & 0x8080808080808080U);
+}
+
 /* The subject with U+FFFD for each invalid byte, which is how RE2 reads one. */
 static struct str valid_utf8(struct str subject, struct out *scratch)
 {
-    uint8_t all_bits = 0;
-    for (size_t i = 0; i < subject.len; i++)
-        all_bits |= (uint8_t)subject.ptr[i];
-    if (all_bits < 0x80)
+    if (is_ascii(subject))
         return subject;
     out_clear(scratch);
     while (subject.len) {
