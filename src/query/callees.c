@@ -149,7 +149,7 @@ static void file_part(void *context, unsigned worker, size_t index, size_t end)
             struct shelf *shelf = &part.shelves[entry_id(entries[at])];
             const uint32_t place = MIN(shelf->end, part.bin);
             shelf->end += place < part.bin;
-            __builtin_prefetch(&occurrences[place + PREFETCH_DISTANCE], 1);
+            prefetch(&occurrences[place + PREFETCH_DISTANCE]);
             occurrences[place] = (struct occurrence){entries[at - 1], (uint32_t)sample};
         }
     }
@@ -164,7 +164,7 @@ static void add_shelf(const struct sorter *s, struct adder *adder, uint32_t call
     for (uint32_t place = shelf.first; place < shelf.end; place++) {
         const struct occurrence *each = &s->occurrences[place];
         if (place + PREFETCH_DISTANCE < shelf.end)
-            __builtin_prefetch(sample_values(&view->profile, each[PREFETCH_DISTANCE].sample));
+            prefetch(sample_values(&view->profile, each[PREFETCH_DISTANCE].sample));
         const uint32_t callee = entry_id(each->callee);
         struct slot *slot = &adder->slots[callee];
         if (callee == caller || slot->last_sample == each->sample)

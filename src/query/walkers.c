@@ -103,7 +103,7 @@ static void step_walkers(void *context, unsigned worker, size_t begin, size_t en
     for (size_t i = begin; i < end; i++) {
         struct walker *walker = &s.walkers[i];
         if (i + PREFETCH_DISTANCE < end && walker[PREFETCH_DISTANCE].frames_left)
-            __builtin_prefetch(&frames[walker[PREFETCH_DISTANCE].frame]);
+            prefetch(&frames[walker[PREFETCH_DISTANCE].frame]);
         s.entries[i] = walker->frames_left ? walker_step(walker, nodes, inverted) : NO_INDEX;
     }
 }

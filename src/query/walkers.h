@@ -50,12 +50,11 @@ static ALWAYS_INLINE uint32_t walker_step(struct walker *walker, const struct no
 }
 
 /* Starts to fetch the rest of a stack's locations, which its steps would wait for one by one. */
-static ALWAYS_INLINE void walker_prefetch(struct walker walker, const struct nodes *nodes,
-                                          bool inverted)
+static inline void walker_prefetch(struct walker walker, const struct nodes *nodes, bool inverted)
 {
     const uint32_t *frames = nodes->view->profile.frames.items;
     for (uint32_t i = 0; i < walker.frames_left; i++)
-        __builtin_prefetch(
+        prefetch(
             &nodes->map.locations.items[frames[inverted ? walker.frame + i : walker.frame - i]]);
 }
 

@@ -231,10 +231,10 @@ static void write_vertices(const struct slim_tree *t)
     AUTO_VEC edge_vec calls = {0};
     for (size_t i = 0; i < c->shown.len && (i % VERTICES_PER_CHECK || !task_cancelled()); i++) {
         if (i + FAR < c->shown.len) {
-            __builtin_prefetch(&t->blocks.items[shown[i + FAR] / BLOCK_SIZE]);
-            __builtin_prefetch(&c->vertex_nodes.items[shown[i + FAR]]);
-            __builtin_prefetch(&c->names.tags[shown[i + FAR]]);
-            __builtin_prefetch(&t->chains.items[chain_of(t, shown[i + NEAR])]);
+            prefetch(&t->blocks.items[shown[i + FAR] / BLOCK_SIZE]);
+            prefetch(&c->vertex_nodes.items[shown[i + FAR]]);
+            prefetch(&c->names.tags[shown[i + FAR]]);
+            prefetch(&t->chains.items[chain_of(t, shown[i + NEAR])]);
         }
         find_calls(t, shown[i], &calls);
         callgrind_write_vertex(c, shown[i], cost_at(t, shown[i]).flat, calls.items, calls.len);

@@ -94,12 +94,12 @@ static int compare_calls(const void *left, const void *right, void *context)
 }
 
 /* Callees lie all over the tables, and waiting for each in turn would be a fifth of the time. */
-static ALWAYS_INLINE void prefetch_vertex(const struct callgrind *c, uint32_t vertex)
+static void prefetch_vertex(const struct callgrind *c, uint32_t vertex)
 {
-    __builtin_prefetch(&node_of(c, vertex)->address);
-    __builtin_prefetch(&node_of(c, vertex)->object);
-    __builtin_prefetch(&c->label_ranks[c->vertex_nodes.items[vertex]]);
-    __builtin_prefetch(&c->names.tags[vertex]);
+    prefetch(&node_of(c, vertex)->address);
+    prefetch(&node_of(c, vertex)->object);
+    prefetch(&c->label_ranks[c->vertex_nodes.items[vertex]]);
+    prefetch(&c->names.tags[vertex]);
 }
 
 void callgrind_write_vertex(struct callgrind *c, uint32_t vertex, struct weight flat,
