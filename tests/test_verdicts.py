@@ -179,6 +179,12 @@ class Unsure(VerdictCase):
         cpu("new", scaled(MANY | {"main f0": 3000}, 1.5))
         self.assertEqual(self.tripped(FLAT, cpu("old", MANY), "new"), ["f0"])
 
+    def test_one_large_function_does_not_speak_for_many_small_ones(self):
+        small = {f"main f{n}": 2 for n in range(12)}
+        cpu("old", small | {"main parse": 47})
+        self.assertEqual(self.tripped(FLAT, "old", cpu("new", small | {"main parse": 104})), ["parse"])
+        self.assertEqual(self.status(FLAT, "old", cpu("busy", scaled(small | {"main parse": 52}, 2))), 3)
+
     def test_several_runs_and_exact_counts_are_sure(self):
         runs("old", cpu, *[MANY] * 5)
         self.assertEqual(self.status(FLAT, "old", runs("new", cpu, *[scaled(MANY, 1.5)] * 5)), 1)

@@ -15,6 +15,8 @@ enum { REFINEMENTS = 5 };
 #define UNCHANGED_SHARE 0.03
 /* Everything slowed alike only if less than this part of the vote says otherwise. */
 #define DISSENT 0.2
+/* Nor did it if all but the largest function fall short of that by so many standard errors. */
+#define DISSENT_ERRORS 1.0
 
 /* One benchmark in one run. */
 struct piece {
@@ -191,6 +193,32 @@ static void find_unchanged(struct testimony *t, double ratio)
     }
 }
 
+static struct witness unchanged_but_largest(const struct testimony *t)
+{
+    const struct witness *largest = NULL;
+    for (const struct witness *w = t->functions; w < t->functions + t->count; w++)
+        if (w->is_unchanged && (!largest || w->values[OLD] > largest->values[OLD]))
+            largest = w;
+    struct witness rest = {0};
+    for (const struct witness *w = t->functions; w < t->functions + t->count; w++)
+        if (w->is_unchanged && w != largest)
+            witness_add(&rest, w);
+    return rest;
+}
+
+/*
+ * A small function agrees with any ratio, so one large function may set it alone. Taken together,
+ * the small ones can still show that they kept their pace.
+ */
+static bool rest_kept_pace(const struct testimony *t, double work)
+{
+    const struct witness rest = unchanged_but_largest(t);
+    const double ratio = ratio_of(&t->unchanged);
+    return ratio_of(&rest) < sqrt(ratio * work) &&
+           rest.values[OLD] * ratio - rest.values[NEW] >
+               DISSENT_ERRORS * sqrt(rest.variances[NEW] + rest.variances[OLD] * ratio * ratio);
+}
+
 bool slowdown_estimate(double *slowdown, struct run_supply supply, const struct query *query,
                        double work, struct error *err)
 {
@@ -203,21 +231,15 @@ bool slowdown_estimate(double *slowdown, struct run_supply supply, const struct 
     const struct witness *w = &t.unchanged;
     const bool slowed = w->values[NEW] - w->values[OLD] * work >
                         sqrt(w->variances[OLD] * work * work + w->variances[NEW]);
-    *slowdown = slowed && t.unchanged_count > 1 ? ratio_of(w) / work : 1;
+    *slowdown =
+        slowed && t.unchanged_count > 1 && !rest_kept_pace(&t, work) ? ratio_of(w) / work : 1;
     return true;
 }
 
 /* No function can vouch for itself, so the estimate is only as good as those beside the largest. */
 static double uncertainty_of(const struct testimony *t, size_t old_runs)
 {
-    const struct witness *largest = NULL;
-    for (const struct witness *w = t->functions; w < t->functions + t->count; w++)
-        if (w->is_unchanged && (!largest || w->values[OLD] > largest->values[OLD]))
-            largest = w;
-    struct witness rest = {0};
-    for (const struct witness *w = t->functions; w < t->functions + t->count; w++)
-        if (w->is_unchanged && w != largest)
-            witness_add(&rest, w);
+    const struct witness rest = unchanged_but_largest(t);
     return 1 / fmax(samples_of(&rest, OLD) / (double)old_runs, 1);
 }
 
