@@ -231,6 +231,9 @@ class Recorded(TraceCase):
                             f"-source_path={source}", RECORDINGS[-1])
         self.assertRegex(listing, r'\d+ms +\d+:\s+trace.WithRegion\(ctx, "lock"')
 
+    def test_waits_are_not_counted_so_they_have_no_mean(self):
+        self.refused("-top", "-mean", RECORDINGS[-1], saying="mean needs a count")
+
     def test_a_cut_anywhere_gives_whole_generations_or_an_error(self):
         for file in RECORDINGS:
             data, whole = gzip.decompress(file.read_bytes()), self.stacks(file).total()

@@ -2,6 +2,7 @@
 
 #include "profile/builder.h"
 #include "profile/stretch.h"
+#include "profile/units.h"
 #include "query/filters.h"
 
 bool label_is_base(const struct profile *profile, const struct label *label)
@@ -113,6 +114,18 @@ uint32_t mean_divisor(const struct profile *p, uint32_t column)
     return 0;
 }
 
+/* As in a Go execution trace. Dividing one such time by another would give a number that misleads.
+ */
+static bool has_only_times(const struct profile *p)
+{
+    vec_for_each (column, &p->columns) {
+        const struct unit *unit = unit_find(profile_string(p, column->unit));
+        if (!unit || unit->dimension != DIMENSION_TIME)
+            return false;
+    }
+    return p->columns.len > 1;
+}
+
 bool view_init(struct view *view, const struct profile *profile, const struct query *query,
                struct error *err)
 {
@@ -120,6 +133,8 @@ bool view_init(struct view *view, const struct profile *profile, const struct qu
     profile_init_view(&view->profile, profile);
     if (!column_choose(profile, query->sample_index, &view->column, err))
         return false;
+    if (query->mean && has_only_times(profile))
+        return fail(err, "mean needs a count to divide by, and every sample type here is a time");
     view->counts = mean_divisor(profile, view->column);
     if (!filter_time(view, err) || !measure_total(view, err))
         return false;

@@ -93,7 +93,7 @@ static void describe_amount(const struct summary *s, const struct notation *nota
         out_puts(out, "There are no samples with a stack.\n");
     } else if (s->samples > 0 && !view->has_negatives) {
         /* Two standard errors of a binomial share. */
-        out_printf(out, "%s %.0f sample%s, %s: a share of 10%% is good to %.*f points.\n",
+        out_printf(out, "%s %.0f sample%s, %s: a share shown as 10%% may be off by %.*f points.\n",
                    summary_has_few_samples(s) ? "Only about" : "About", fmax(s->samples, 1),
                    s->samples < 1.5 ? "" : "s",
                    summary_has_few_samples(s) ? "which is too few" : "which is enough",
