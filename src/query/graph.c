@@ -141,10 +141,9 @@ static void find_edges(const struct trimming *t)
     const bool bridged = t->bridged || (graph->tree.leaves && params->order == ORDER_CUM);
     memset(roles, bridged ? ROLE_SKIP : all ? ROLE_WANTED : ROLE_KEEP, graph->vertex_count);
     vec_for_each (vertex, &graph->shown)
-        roles[*vertex] =
-            all || (params->around && pattern_matches(params->around, graph_label(graph, *vertex)))
-                ? ROLE_WANTED
-                : ROLE_KEEP;
+        roles[*vertex] = all ? ROLE_WANTED : ROLE_KEEP;
+    vec_for_each (vertex, &graph->matches)
+        roles[*vertex] = ROLE_WANTED;
     if (graph->tree.leaves) {
         find_tree_edges(graph, roles);
     } else {
@@ -308,6 +307,13 @@ static void trim_picture(struct trimming *t)
     remove_edges(graph, redundant);
 }
 
+static void find_matches(struct graph *graph, struct pattern *pattern)
+{
+    vec_for_each (vertex, &graph->shown)
+        if (pattern_matches(pattern, graph_label(graph, *vertex)))
+            vec_push(&graph->matches, *vertex);
+}
+
 void graph_init(struct graph *graph, struct nodes *nodes, const struct graph_params *params)
 {
     *graph = (struct graph){.nodes = nodes};
@@ -317,9 +323,11 @@ void graph_init(struct graph *graph, struct nodes *nodes, const struct graph_par
         trim_picture(&t);
         return;
     }
+    if (params->around)
+        find_matches(graph, params->around);
     const struct ranking ranking = ranking_of(graph);
     ranking_sort(&ranking, params->order == ORDER_CUM ? MEASURE_CUM : MEASURE_FLAT,
-                 params->node_count, &graph->shown);
+                 params->node_count, params->around ? &graph->matches : &graph->shown);
     t.bridged |= graph->shown.len < graph->eligible;
     find_edges(&t);
     if (t.edge_cutoff)
@@ -333,6 +341,7 @@ void graph_deinit(struct graph *graph)
     call_tree_deinit(&graph->tree);
     free(graph->costs);
     vec_deinit(&graph->shown);
+    vec_deinit(&graph->matches);
     vec_deinit(&graph->edges);
     free_edge_index(graph);
     vec_deinit(&graph->tags);

@@ -39,6 +39,7 @@ struct graph {
     size_t vertex_count;
     struct cost *costs; /* by vertex */
     index_vec shown;    /* vertices, in the order asked for */
+    index_vec matches; /* those that `around` matches, which are then put in order in their place */
     size_t dropped_nodes, dropped_edges;
     size_t eligible; /* how many vertices there were before node_count was applied */
 

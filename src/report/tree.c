@@ -30,16 +30,12 @@ static bool build_peek(struct report_graph *g, struct report *report, bool legen
                                         .drop_negative = report->options->drop_negative,
                                         .around = pattern};
     report_graph_init(g, report, report_node_shape(report), &params, TWO_DECIMALS);
-    index_vec matches = {0};
-    vec_for_each (vertex, &g->graph.shown)
-        if (pattern_matches(pattern, graph_label(&g->graph, *vertex)))
-            vec_push(&matches, *vertex);
-    if (!matches.len)
+    if (!g->graph.matches.len)
         return fail(err, "no function with samples matches '%s'", text);
     if (legend)
         legend_text(report, &g->graph);
-    vec_deinit(&g->graph.shown);
-    g->graph.shown = matches;
+    g->graph.shown.len = 0;
+    vec_append(&g->graph.shown, g->graph.matches.items, g->graph.matches.len);
     return true;
 }
 
