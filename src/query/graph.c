@@ -8,12 +8,7 @@
 struct trimming {
     struct graph *graph;
     const struct graph_params *params;
-    uint64_t node_cutoff, edge_cutoff;
-    /*
-     * Until a vertex is cut for its size, edges also reach the vertices that are not shown because
-     * they are zero or negative. After that, edges pass over all that is not shown.
-     */
-    bool bridged;
+    uint64_t node_cutoff;
 };
 
 static struct ranking ranking_of(const struct graph *graph)
@@ -136,9 +131,9 @@ static void find_edges(const struct trimming *t)
 {
     struct graph *graph = t->graph;
     const struct graph_params *params = t->params;
-    const bool all = !params->inline_marks_only && !params->around;
+    const bool all = !params->around;
     AUTO_FREE uint8_t *roles = mem_alloc(graph->vertex_count, 1);
-    const bool bridged = t->bridged || (graph->tree.leaves && params->order == ORDER_CUM);
+    const bool bridged = graph->bridged || (graph->tree.leaves && params->order == ORDER_CUM);
     memset(roles, bridged ? ROLE_SKIP : all ? ROLE_WANTED : ROLE_KEEP, graph->vertex_count);
     vec_for_each (vertex, &graph->shown)
         roles[*vertex] = all ? ROLE_WANTED : ROLE_KEEP;
@@ -147,8 +142,6 @@ static void find_edges(const struct trimming *t)
     if (graph->tree.leaves) {
         find_tree_edges(graph, roles);
     } else {
-        if (params->inline_marks_only)
-            graph_settle_inlining(graph, roles, t->edge_cutoff);
         const struct edge_search search = {roles, params->around != NULL,
                                            params->order == ORDER_INTEREST};
         edges_find(graph->nodes, search, &graph->edges);
@@ -158,14 +151,13 @@ static void find_edges(const struct trimming *t)
     index_edges(graph);
 }
 
-static size_t drop_light_edges(const struct trimming *t)
+static size_t drop_light_edges(struct graph *graph)
 {
-    struct graph *graph = t->graph;
     const size_t before = graph->edges.len;
     AUTO_FREE bool *light = mem_zeroed(before, sizeof *light);
     vec_for_each (vertex, &graph->shown)
         for_each_incoming (edge, graph, *vertex)
-            light[edge - graph->edges.items] = magnitude(edge->weight.sum) < t->edge_cutoff;
+            light[edge - graph->edges.items] = magnitude(edge->weight.sum) < graph->edge_cutoff;
     remove_edges(graph, light);
     return before - graph->edges.len;
 }
@@ -250,7 +242,7 @@ static void choose_vertices(struct trimming *t)
     else
         measure_nodes(graph, &census);
     t->node_cutoff = fraction_of(census.total, t->params->node_fraction);
-    t->edge_cutoff = fraction_of(census.total, t->params->edge_fraction);
+    graph->edge_cutoff = fraction_of(census.total, t->params->edge_fraction);
     const struct ranking ranking = ranking_of(graph);
     ranking_candidates(&ranking, t->params->drop_negative, &graph->shown);
     vec_for_each (vertex, &graph->shown)
@@ -258,7 +250,7 @@ static void choose_vertices(struct trimming *t)
             graph->shown.items[graph->eligible++] = *vertex;
     graph->dropped_nodes = census.count - graph->eligible;
     graph->shown.len = graph->eligible;
-    t->bridged = graph->dropped_nodes > 0;
+    graph->bridged = graph->dropped_nodes > 0;
 }
 
 /* Whether the limit on the count removed any. */
@@ -267,7 +259,7 @@ static bool keep_first(struct trimming *t, size_t count)
     if (!count || count >= t->graph->shown.len)
         return false;
     t->graph->shown.len = count;
-    return t->bridged = true;
+    return t->graph->bridged = true;
 }
 
 /* How many vertices fit in `boxes`, given that their tags take boxes too. */
@@ -297,7 +289,7 @@ static void trim_picture(struct trimming *t)
         find_edges(t);
         sort_by_interest(graph);
     }
-    const size_t dropped = drop_light_edges(t);
+    const size_t dropped = drop_light_edges(graph);
     sort_edges(graph);
     /* pprof reports no dropped edges when it had a limit to apply and everything fitted. */
     graph->dropped_edges = cut || !limit ? dropped : 0;
@@ -328,12 +320,13 @@ void graph_init(struct graph *graph, struct nodes *nodes, const struct graph_par
     const struct ranking ranking = ranking_of(graph);
     ranking_sort(&ranking, params->order == ORDER_CUM ? MEASURE_CUM : MEASURE_FLAT,
                  params->node_count, params->around ? &graph->matches : &graph->shown);
-    t.bridged |= graph->shown.len < graph->eligible;
+    graph->bridged |= graph->shown.len < graph->eligible;
+    if (params->without_edges)
+        return;
     find_edges(&t);
-    if (t.edge_cutoff)
-        drop_light_edges(&t);
-    if (!params->inline_marks_only)
-        sort_edges(graph);
+    if (graph->edge_cutoff)
+        drop_light_edges(graph);
+    sort_edges(graph);
 }
 
 void graph_deinit(struct graph *graph)
@@ -346,5 +339,4 @@ void graph_deinit(struct graph *graph)
     free_edge_index(graph);
     vec_deinit(&graph->tags);
     free(graph->tag_starts);
-    free(graph->surely_inlined);
 }

@@ -20,7 +20,7 @@ struct graph_params {
     double node_fraction, edge_fraction;
     size_t node_count; /* 0 for no limit */
     bool call_tree, drop_negative;
-    bool inline_marks_only; /* find just the edges that graph_inlining() needs */
+    bool without_edges;
     struct pattern *around; /* if set, find just the edges of the vertices whose label it matches */
 };
 
@@ -43,14 +43,18 @@ struct graph {
     size_t dropped_nodes, dropped_edges;
     size_t eligible; /* how many vertices there were before node_count was applied */
 
-    edge_vec edges; /* the heaviest first */
+    /*
+     * Until a vertex is cut for its size, edges also reach the vertices that are not shown because
+     * they are zero or negative. After that, edges pass over all that is not shown.
+     */
+    bool bridged;
+    uint64_t edge_cutoff; /* lighter edges are dropped */
+    edge_vec edges;       /* the heaviest first */
     /* Indices in `edges`, grouped by callee and by caller; vertex v has starts[v] to starts[v + 1].
      */
     uint32_t *incoming, *incoming_starts, *outgoing, *outgoing_starts;
     VEC(struct tag) tags; /* grouped by vertex */
     uint32_t *tag_starts;
-    bool
-        *surely_inlined; /* with `inline_marks_only`, by vertex: known to be so without its edges */
 };
 
 #define AUTO_GRAPH CLEANUP(graph_deinit)
@@ -97,8 +101,14 @@ static inline bool graph_has_callees(const struct graph *graph, uint32_t vertex)
     return graph->outgoing_starts[vertex] < graph->outgoing_starts[vertex + 1];
 }
 
-enum inlining { NEVER_INLINED, SOMETIMES_INLINED, ALWAYS_INLINED };
-enum inlining graph_inlining(const struct graph *graph, uint32_t vertex);
+/* Which kinds of edge lead to a node. */
+enum { REACHED_INLINED = 1, REACHED_BY_A_CALL = 2 };
+
+/*
+ * Those bits for each shown node of a graph that needs no edges of its own, in an array that the
+ * caller frees. A node that is never inlined may have neither.
+ */
+uint8_t *graph_find_inlining(const struct graph *graph);
 
 /* A picture hangs at most this many tags on a vertex. */
 enum { MAX_TAG_BOXES = 4 };
@@ -109,5 +119,3 @@ void graph_find_tags(struct graph *graph, uint64_t least);
 /* For graph.c: the score behind ORDER_INTEREST, and the removal of edges that clutter a picture. */
 int64_t graph_interest(const struct graph *graph, uint32_t vertex);
 void graph_mark_redundant_edges(const struct graph *graph, bool *redundant);
-/* For graph.c: sets `surely_inlined`, and makes wanted the nodes whose marks need their edges. */
-void graph_settle_inlining(struct graph *graph, uint8_t *roles, uint64_t least_call);

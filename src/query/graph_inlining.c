@@ -30,29 +30,36 @@ static void count_callers(const struct stack_map *map, const uint8_t *roles,
 }
 
 /*
- * A node that is inlined everywhere earns its mark if any call to it weighs `least_call`. Each of
+ * A node that is inlined everywhere earns its mark if any call to it reaches the cutoff. Each of
  * its samples passes through one of its callers, so one does if its cum is that much for each.
  */
-void graph_settle_inlining(struct graph *graph, uint8_t *roles, uint64_t least_call)
+static void settle_by_locations(const struct graph *graph, uint8_t *roles, uint8_t *reached)
 {
     const struct view *view = graph->nodes->view;
     AUTO_FREE struct callers *callers = mem_zeroed(graph->vertex_count, sizeof *callers);
     count_callers(&graph->nodes->map, roles, callers);
-    graph->surely_inlined = mem_zeroed(graph->vertex_count, sizeof *graph->surely_inlined);
     vec_for_each (node, &graph->shown) {
         const struct callers *of_node = &callers[*node];
-        const bool is_sure = of_node->count && !of_node->has_unknown && !view->has_negatives &&
-                             magnitude(graph->costs[*node].cum.sum) / of_node->count >= least_call;
-        graph->surely_inlined[*node] = is_sure;
-        if (of_node->is_inlined && !is_sure)
+        if (of_node->count && !of_node->has_unknown && !view->has_negatives &&
+            magnitude(graph->costs[*node].cum.sum) / of_node->count >= graph->edge_cutoff)
+            reached[*node] = REACHED_INLINED;
+        else if (of_node->is_inlined)
             roles[*node] = ROLE_WANTED;
     }
 }
 
-enum inlining graph_inlining(const struct graph *graph, uint32_t vertex)
+uint8_t *graph_find_inlining(const struct graph *graph)
 {
-    bool inlined = graph->surely_inlined && graph->surely_inlined[vertex], called = false;
-    for_each_incoming (edge, graph, vertex)
-        *(edge->inlined ? &inlined : &called) = true;
-    return !inlined ? NEVER_INLINED : called ? SOMETIMES_INLINED : ALWAYS_INLINED;
+    uint8_t *reached = mem_zeroed(graph->vertex_count, 1);
+    AUTO_FREE uint8_t *roles = mem_alloc(graph->vertex_count, 1);
+    memset(roles, graph->bridged ? ROLE_SKIP : ROLE_KEEP, graph->vertex_count);
+    vec_for_each (node, &graph->shown)
+        roles[*node] = ROLE_KEEP;
+    settle_by_locations(graph, roles, reached);
+    AUTO_VEC edge_vec edges = {0};
+    edges_find(graph->nodes, (struct edge_search){roles}, &edges);
+    vec_for_each (edge, &edges)
+        if (magnitude(edge->weight.sum) >= graph->edge_cutoff)
+            reached[edge->callee] |= edge->inlined ? REACHED_INLINED : REACHED_BY_A_CALL;
+    return reached;
 }

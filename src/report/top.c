@@ -17,21 +17,23 @@ static const struct sheet_column columns[COLUMNS] = {
 static const struct {
     const char *word, *mark;
 } inlinings[] = {
-    [NEVER_INLINED] = {"never", ""},
-    [SOMETIMES_INLINED] = {"sometimes", " (partial-inline)"},
-    [ALWAYS_INLINED] = {"always", " (inline)"},
+    [0] = {"never", ""},
+    [REACHED_BY_A_CALL] = {"never", ""},
+    [REACHED_INLINED | REACHED_BY_A_CALL] = {"sometimes", " (partial-inline)"},
+    [REACHED_INLINED] = {"always", " (inline)"},
 };
 
 void top_graph_init(struct report_graph *g, struct report *report)
 {
     struct graph_params params = report_graph_params(report, 0);
-    params.inline_marks_only = true;
+    params.without_edges = true;
     report_graph_init(g, report, report_node_shape(report), &params, TWO_DECIMALS);
 }
 
 static void write_rows(const struct report *report, const struct graph *graph, struct json *json)
 {
     const struct view *view = &report->view;
+    AUTO_FREE uint8_t *reached = graph_find_inlining(graph);
     struct sheet sheet = report_sheet(report, columns, COLUMNS, json);
     struct code_place place;
     struct cell cells[COLUMNS] = {[NAME].place = &place,
@@ -40,7 +42,7 @@ static void write_rows(const struct report *report, const struct graph *graph, s
     sheet_begin(&sheet, "rows");
     vec_for_each (vertex, &graph->shown) {
         const int64_t flat = graph_flat(graph, *vertex);
-        const enum inlining inlining = graph_inlining(graph, *vertex);
+        const uint8_t inlining = reached[*vertex];
         place = node_place(graph->nodes, graph_node(graph, *vertex));
         cells[NAME].text = graph_label(graph, *vertex);
         cells[NAME].after = sheet.format == FORMAT_TEXT ? inlinings[inlining].mark : NULL;
