@@ -1,6 +1,6 @@
 /*
- * Every call in a view, one caller at a time. edges_find() is for the calls around a few nodes;
- * given millions it misses the cache at each one, and holds them all.
+ * Every call in a view, one caller at a time. The hash table in edges.c suits the calls around a
+ * few nodes; given millions it misses the cache at each one, and holds them all.
  */
 #pragma once
 

@@ -4,6 +4,7 @@
  */
 #include "query/edges.h"
 
+#include "query/callees.h"
 #include "util/os/parallel.h"
 
 /* No node has the id of these entries. One follows each stack, and one is a run of skipped nodes.
@@ -13,6 +14,9 @@
 
 enum { EDGE_CALLED = ENTRY_INLINED, EDGE_INDIRECT = ENTRY_MARKED };
 enum { CACHED_SLOTS = 1 << 14, BLOCK_FRAMES = 1024, SHORT_STACK = 32 };
+
+/* The calls of more nodes than this are sorted instead, which takes less memory and time. */
+enum { MOST_HASHED_NODES = 8192 };
 
 struct block {
     index_vec frames, entries;
@@ -64,7 +68,6 @@ static void restrict_map(const struct stack_map *full, struct edge_pass *pass)
         pass->location_roles[map->locations.len] = highest;
         stack_map_add(map, &entries);
     }
-    vec_push(&map->locations, (struct location_entries){{STACK_END}, 1});
 }
 
 static ALWAYS_INLINE uint64_t key_of_call(uint32_t caller, uint32_t callee)
@@ -261,20 +264,50 @@ static void list_edges(const struct edge_table *table, bool mark_indirect, edge_
     }
 }
 
+static void hash_edges(struct edge_pass *pass, edge_vec *edges)
+{
+    stack_pass(pass->view, tally_calls, pass);
+    for (size_t worker = 1; worker < MAX_WORKERS; worker++)
+        merge_table(&pass->tables[0], &pass->tables[worker]);
+    list_edges(&pass->tables[0], pass->search.mark_indirect, edges);
+    free(pass->tables[0].slots);
+}
+
+struct edge_sieve {
+    struct edge_search search;
+    edge_vec *edges;
+};
+
+static void keep_wanted(void *context, uint32_t caller, struct edge *edges, size_t count)
+{
+    const struct edge_sieve *sieve = context;
+    const uint8_t *roles = sieve->search.roles;
+    const bool keeps_all = sieve->search.also_outgoing && roles[caller] == ROLE_WANTED;
+    for (size_t i = 0; i < count; i++)
+        if (keeps_all || roles[edges[i].callee] == ROLE_WANTED)
+            vec_push(sieve->edges, edges[i]);
+}
+
 void edges_find(const struct nodes *nodes, struct edge_search search, edge_vec *edges)
 {
     edges->len = 0;
-    if (!memchr(search.roles, ROLE_WANTED, nodes->list.len))
+    size_t wanted = 0;
+    for (size_t node = 0; node < nodes->list.len; node++)
+        wanted += search.roles[node] == ROLE_WANTED;
+    if (!wanted)
         return;
     AUTO_FREE uint8_t *location_roles = mem_alloc(nodes->map.locations.len, 1);
     struct edge_pass pass = {nodes->view, search, .location_roles = location_roles,
                              .caller_mask = search.also_outgoing ? ENTRY_MARKED : 0,
                              .wants_all = !memchr(search.roles, ROLE_KEEP, nodes->list.len)};
     restrict_map(&nodes->map, &pass);
-    stack_pass(nodes->view, tally_calls, &pass);
+    if (wanted <= MOST_HASHED_NODES || search.mark_indirect) {
+        vec_push(&pass.map.locations, (struct location_entries){{STACK_END}, 1});
+        hash_edges(&pass, edges);
+    } else {
+        struct nodes restricted = *nodes;
+        restricted.map = pass.map;
+        callees_visit(&restricted, NULL, keep_wanted, &(struct edge_sieve){search, edges});
+    }
     stack_map_deinit(&pass.map);
-    for (size_t worker = 1; worker < MAX_WORKERS; worker++)
-        merge_table(&pass.tables[0], &pass.tables[worker]);
-    list_edges(&pass.tables[0], search.mark_indirect, edges);
-    free(pass.tables[0].slots);
 }

@@ -212,7 +212,7 @@ bool write_dot(struct report *report, struct error *err)
     params.order = ORDER_INTEREST;
     params.call_tree = report->options->call_tree;
     AUTO_REPORT_GRAPH struct report_graph g;
-    report_graph_init(&g, report, report_node_shape(report), &params, TWO_DECIMALS);
+    report_graph_init(&g, report, report_node_shape(report), &params);
     const struct graph *graph = &g.graph;
     AUTO_FREE uint32_t *ids = mem_zeroed(graph->vertex_count, sizeof *ids);
     AUTO_FREE bool *has_tags = mem_zeroed(graph->vertex_count, sizeof *has_tags);

@@ -48,7 +48,7 @@ void report_settle_unit(struct report *report, uint64_t smallest_row, enum preci
 }
 
 void report_graph_init(struct report_graph *g, struct report *report, struct node_shape shape,
-                       const struct graph_params *params, enum precision precision)
+                       const struct graph_params *params)
 {
     nodes_init(&g->nodes, &report->view, shape);
     graph_init(&g->graph, &g->nodes, params);
@@ -56,7 +56,7 @@ void report_graph_init(struct report_graph *g, struct report *report, struct nod
     vec_for_each (vertex, &g->graph.shown)
         smallest = smallest_value(&report->view, &g->graph.costs[*vertex], smallest);
     if (g->graph.shown.len)
-        report_settle_unit(report, smallest, precision);
+        report_settle_unit(report, smallest, TWO_DECIMALS);
 }
 
 void report_graph_deinit(struct report_graph *g)

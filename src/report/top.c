@@ -27,7 +27,7 @@ void top_graph_init(struct report_graph *g, struct report *report)
 {
     struct graph_params params = report_graph_params(report, 0);
     params.without_edges = true;
-    report_graph_init(g, report, report_node_shape(report), &params, TWO_DECIMALS);
+    report_graph_init(g, report, report_node_shape(report), &params);
 }
 
 static void write_rows(const struct report *report, const struct graph *graph, struct json *json)

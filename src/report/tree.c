@@ -14,7 +14,7 @@ void tree_graph_init(struct report_graph *g, struct report *report)
         params.order = ORDER_CUM;
         params.edge_fraction = 0;
     }
-    report_graph_init(g, report, report_node_shape(report), &params, TWO_DECIMALS);
+    report_graph_init(g, report, report_node_shape(report), &params);
 }
 
 /* The legend describes the graph before it is narrowed to the matches, so it is written here. */
@@ -29,7 +29,7 @@ static bool build_peek(struct report_graph *g, struct report *report, bool legen
     const struct graph_params params = {report_graph_params(report, 0).order,
                                         .drop_negative = report->options->drop_negative,
                                         .around = pattern};
-    report_graph_init(g, report, report_node_shape(report), &params, TWO_DECIMALS);
+    report_graph_init(g, report, report_node_shape(report), &params);
     if (!g->graph.matches.len)
         return fail(err, "no function with samples matches '%s'", text);
     if (legend)

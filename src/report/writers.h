@@ -32,7 +32,7 @@ uint64_t smallest_value(const struct view *view, const struct cost *cost, uint64
 void report_settle_unit(struct report *report, uint64_t smallest_row, enum precision precision);
 /* Also settles the unit, if there are rows. */
 void report_graph_init(struct report_graph *g, struct report *report, struct node_shape shape,
-                       const struct graph_params *params, enum precision precision);
+                       const struct graph_params *params);
 void report_graph_deinit(struct report_graph *g);
 
 /* The graphs of -top and of -tree, and of -peek, whose pattern is `around`. */

@@ -46,6 +46,35 @@ static void sorting_finds_the_calls_that_hashing_does(const struct nodes *nodes)
     key_set_deinit(&e.pairs);
 }
 
+/* A sum that changes with any edge, and not with their order. */
+static uint64_t fingerprint_of_edges(const struct nodes *nodes, struct edge_search search)
+{
+    AUTO_VEC edge_vec edges = {0};
+    edges_find(nodes, search, &edges);
+    uint64_t sum = 0;
+    vec_for_each (edge, &edges) {
+        const int64_t facts[] = {edge->caller,     edge->callee,       edge->inlined,
+                                 edge->weight.sum, edge->weight.count, edge->indirect};
+        sum += hash_bytes(facts, sizeof facts);
+    }
+    return sum;
+}
+
+/* So many wanted nodes make edges_find() sort the calls, though these are in no stack. */
+static void unused_nodes_change_no_edge(const struct nodes *nodes, uint64_t seed)
+{
+    struct nodes padded = *nodes;
+    padded.list.len += 100000;
+    AUTO_FREE uint8_t *roles = memset(mem_alloc(padded.list.len, 1), ROLE_WANTED, padded.list.len);
+    for (size_t node = 0; node < nodes->list.len; node++)
+        roles[node] = (uint8_t)random_below(&seed, ROLE_WANTED + 1);
+    for (int also_outgoing = 0; also_outgoing < 2; also_outgoing++) {
+        const struct edge_search search = {roles, also_outgoing};
+        const uint64_t hashed = fingerprint_of_edges(nodes, search);
+        CHECK(hashed && hashed == fingerprint_of_edges(&padded, search), "%d", also_outgoing);
+    }
+}
+
 /* A sum that changes with any branch, and not with their order. */
 static uint64_t fingerprint(const struct branch *branch, uint32_t depth)
 {
@@ -120,6 +149,7 @@ static void check_profile(uint64_t seed, size_t samples)
     AUTO_NODES struct nodes nodes;
     nodes_init(&nodes, &view, (struct node_shape){.granularity = query.granularity});
     sorting_finds_the_calls_that_hashing_does(&nodes);
+    unused_nodes_change_no_edge(&nodes, seed);
     every_order_visits_the_whole_tree(&nodes, seed % 4 == 0);
     for (size_t most = 1; most <= 10000; most *= 10)
         a_limited_tree_is_the_fullest_that_fits(&nodes, most, (uint32_t)seed % 5);
