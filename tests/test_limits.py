@@ -137,6 +137,15 @@ class LackOfMemory(Case):
     def test_stacks_are_not_left_short(self):
         self.is_whole_or_nothing("-traces", TESTDATA / "perf/work", TESTDATA / "perf/dwarf.data")
 
+    @needs("elfutils")
+    def test_a_rule_for_a_huge_register_is_damage_and_no_lack_of_memory(self):
+        """The instructions that the program's rules all start from now name register 2 ** 27."""
+        sound, damaged = b"\x0c\x07\x08\x90\x01\0\0", b"\x07\x80\x80\x80\x40\0\0"
+        Path("work").write_bytes((TESTDATA / "perf/work").read_bytes().replace(sound, damaged))
+        status, _, warnings = self.within(256 * MIB, "-top", "work", TESTDATA / "perf/dwarf.data")
+        self.assertEqual(status, 0, warnings)
+        self.assertIn(b"could not be unwound", warnings)
+
     def test_go_and_java_recordings(self):
         for name in "trace/go1.26.trace.gz", "formats/jdk25.jfr.gz":
             with self.subTest(name):

@@ -12,11 +12,12 @@
 #include "symbols/dwarf_sections.h"
 #include "symbols/search.h"
 #include "util/os/dynlib.h"
+#include "util/os/memory.h"
 #include "util/path.h"
 
 /* clang-format off */
 #define LIBDW_FUNCTIONS(F)                                                                         \
-    F(dwarf_cfi_addrframe) F(dwarf_cfi_end) F(dwarf_end) F(dwarf_errmsg) F(dwarf_frame_cfa)        \
+    F(dwarf_cfi_addrframe) F(dwarf_cfi_end) F(dwarf_end) F(dwarf_errno) F(dwarf_frame_cfa)         \
     F(dwarf_frame_info) F(dwarf_frame_register) F(dwarf_getcfi) F(dwarf_getcfi_elf)
 /* clang-format on */
 DYNLIB(libdw, "libdw.so.1", "libdw1", LIBDW_FUNCTIONS);
@@ -183,10 +184,12 @@ static Dwarf_CFI *debug_frame(struct unwind_table *table)
 
 static bool find_frame(Dwarf_CFI *frames, uint64_t address, Dwarf_Frame **frame)
 {
-    const bool found = libdw.dwarf_cfi_addrframe(frames, address, frame) == 0;
-    if (!found)
-        check_elfutils_memory(libdw.dwarf_errmsg(-1));
-    return found;
+    if (libdw.dwarf_cfi_addrframe(frames, address, frame) == 0)
+        return true;
+    /* Its "out of memory" may only mean that a damaged rule names a huge register, so clear it. */
+    libdw.dwarf_errno();
+    mem_check_room();
+    return false;
 }
 
 static struct unwind_rule *find_rule(struct unwind_table *table, uint64_t address)
