@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "../unit/check.h"
 #include "util/os/tempfile.h"
@@ -13,8 +14,9 @@
 
 static inline char *scratch_create(void)
 {
-    char *folder = mem_printf("%s/cprof-fuzz-XXXXXX", tempfile_directory());
-    CHECK(mkdtemp(folder), "%s: %s", folder, strerror(errno));
+    /* setenv() keeps each new value for ever, which would set off a leak check for every input. */
+    char *folder = mem_printf("%s/cprof-fuzz-%d", tempfile_directory(), (int)getpid());
+    CHECK(mkdir(folder, S_IRWXU) == 0, "%s: %s", folder, strerror(errno));
     setenv("HOME", folder, true);
     unsetenv("PPROF_BINARY_PATH");
     unsetenv("DEBUGINFOD_URLS");
