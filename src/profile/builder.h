@@ -115,7 +115,7 @@ static inline void builder_prefetch_sample(const struct builder *builder, uint32
     } else if (at != NO_INDEX) {
         prefetch(p->frames.items + p->samples.items[at].stack.first);
         prefetch(p->frames.items + p->samples.items[at].stack.first +
-                           p->samples.items[at].stack.count);
+                 p->samples.items[at].stack.count);
     }
 }
 

@@ -68,15 +68,17 @@ static inline const uint32_t *stack_map_entries(const struct stack_map *map,
 enum { LANES = 4 };
 #define for_each_lane(lane) _Pragma("GCC unroll 4") for (size_t lane = 0; lane < LANES; lane++)
 
-/* For stack_expand_frames(): swaps the location just copied to `next` for its entries; returns their end.
+/*
+ * For stack_expand_frames(): replaces the location that was just copied to `next` with its entries,
+ * and returns their end.
  */
 uint32_t *stack_append_overflow(const struct stack_map *map, const uint32_t *next, index_vec *stack,
                                 size_t room);
 
 /*
- * Replaces the contents of `stack` with the entries of some frames, the leaf first, and leaves room for
- * LANES more. Inlining is too random to predict, so each location is copied whole and the position
- * then moves by its count.
+ * Replaces the contents of `stack` with the entries of some frames, the leaf first, and leaves room
+ * for LANES more. Inlining is too random to predict, so each location is copied whole and the
+ * position then moves by its count.
  */
 static ALWAYS_INLINE void stack_expand_frames(const struct stack_map *map, const uint32_t *frames,
                                               size_t depth, index_vec *stack)
