@@ -23,7 +23,6 @@ libcprof_a_SOURCES = \
 	src/util/os/cores.c src/util/os/cores.h \
 	src/util/os/descriptor.c src/util/os/descriptor.h \
 	src/util/os/dynlib.c src/util/os/dynlib.h \
-	src/util/os/heap.c src/util/os/heap.h \
 	src/util/os/infile.c src/util/os/infile.h \
 	src/util/os/memory.c src/util/os/memory.h \
 	src/util/os/memrchr.c \

@@ -10,6 +10,7 @@
 #include "shell/shell.h"
 #include "tui/tui.h"
 #include "util/os/infile.h"
+#include "util/os/memory.h"
 #include "util/os/parallel.h"
 #include "web/server.h"
 
@@ -104,7 +105,7 @@ int main(int argc, char **argv)
     /* A closed pipe or a file size limit is then an error from write(), which is handled. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    mem_allow_tuning();
+    mem_tune();
     static struct task console = {.show = console_show};
     task_enter(&console);
     struct error err;

@@ -18,7 +18,6 @@ enum {
     /* Runs that need binaries wait for each other, up to this size, to share one reading of each.
      */
     BATCH_SIZE = 64 << 20,
-    LARGE_TOTAL_SIZE = 2 << 20,
 };
 
 /* What loading a side and visiting it have in common. */
@@ -119,13 +118,8 @@ static bool read_run(const struct reader *reader, const struct run *run, struct 
 /* Reads the side through the fleet's two steps. */
 static bool read_side(const struct reader *reader, struct fleet fleet, struct error *err)
 {
-    int64_t size = 0;
-    vec_for_each (run, &reader->side->runs) {
-        size += run->is_held ? 0 : run->size;
+    vec_for_each (run, &reader->side->runs)
         fleet.min_workers += !run->is_held && !run->is_file && is_remote(run->source);
-    }
-    if (size >= LARGE_TOTAL_SIZE)
-        mem_expect_much();
     fleet.count = reader->side->runs.len;
     return fleet_load(&fleet, err);
 }

@@ -50,12 +50,6 @@ void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_
 char *mem_strdup(const char *text) __attribute__((malloc, returns_nonnull));
 char *mem_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
-/* Lets mem_expect_much() change malloc's settings, which are the whole process's. For main(). */
-void mem_allow_tuning(void);
-/* A hint that megabytes are about to be allocated, which makes that cheaper if tuning is allowed.
- */
-void mem_expect_much(void);
-
 /* `count` indices, each NO_INDEX. */
 uint32_t *new_index_map(size_t count) __attribute__((malloc, returns_nonnull));
 

@@ -5,8 +5,8 @@ void *vec_grow(void *items, size_t len, size_t *cap, size_t extra, size_t item_s
     if (extra > SIZE_MAX / 4 - len)
         out_of_memory();
     const bool borrowed = *cap == 0;
-    /* An array that has reached a megabyte tends to go on, and room that is never used is free. */
-    const size_t factor = *cap * item_size >> 20 == 1 ? 8 : 2;
+    /* A middling array tends to go on, and room that is never used costs less than copies do. */
+    const size_t size = *cap * item_size, factor = size >= 128 << 10 && size < 2 << 20 ? 8 : 2;
     *cap = MAX(MAX(len + extra + 1, *cap * factor), 8);
     void *grown = mem_resize(borrowed ? NULL : items, *cap, item_size);
     if (borrowed && len)

@@ -1,6 +1,6 @@
 #include "input/trace/step_list.h"
 
-/* A slab is one huge page. Chunks start small, since a trace may have thousands of idle threads. */
+/* Chunks start small, since a trace may have thousands of idle threads. */
 enum { SLAB_SIZE = 2 << 20, FIRST_CHUNK_STEPS = 4, MAX_CHUNK_STEPS = 1024 };
 
 void slabs_deinit(struct slabs *slabs)

@@ -8,9 +8,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "util/os/heap.h"
+#include "config.h"
 #include "util/os/memory.h"
 #include "util/os/tempfile.h"
+
+#ifdef HAVE_MALLOPT
+#include <malloc.h>
+#endif
 
 static void (*act_before_exit)(void);
 
@@ -66,25 +70,20 @@ void *mem_zeroed(size_t count, size_t size)
     return memset(mem_alloc(count, size), 0, count * size);
 }
 
-static bool tuning_allowed;
-
-void mem_allow_tuning(void)
+void mem_tune(void)
 {
-    tuning_allowed = true;
-}
-
-void mem_expect_much(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (tuning_allowed)
-        pthread_once(&once, heap_use_huge_pages);
+#ifdef HAVE_MALLOPT
+    /* A fresh page costs a fault, so freed memory is kept, and only large blocks are mapped. */
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
 }
 
 void *mem_resize(void *block, size_t count, size_t size)
 {
     if (__builtin_mul_overflow(count, size, &size))
         out_of_memory();
-    return checked(heap_resize(block, MAX(size, 1)));
+    return checked(realloc(block, MAX(size, 1)));
 }
 
 char *mem_strdup(const char *text)
