@@ -75,7 +75,7 @@ void mem_tune(void)
 #ifdef HAVE_MALLOPT
     /* A fresh page costs a fault, so freed memory is kept, and only large blocks are mapped. */
     mallopt(M_TRIM_THRESHOLD, 32 << 20);
-    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_MMAP_THRESHOLD, 512 << 10);
 #endif
 }
 
