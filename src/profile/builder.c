@@ -5,9 +5,6 @@
 
 #include "util/task.h"
 
-/* Below this, shrinking a finished profile takes a noticeable part of the time. */
-enum { SHRUNK_FROM_SIZE = 32 << 20 };
-
 void builder_init(struct builder *builder)
 {
     *builder = (struct builder){0};
@@ -299,8 +296,6 @@ bool builder_finish(struct builder *builder, struct profile *profile, struct err
     }
     if (p->events.len && !p->recordings.len)
         note_recording(p);
-    if (profile_size(p) >= SHRUNK_FROM_SIZE)
-        profile_shrink(p);
     *profile = profile_move(p);
     return true;
 }

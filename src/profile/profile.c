@@ -34,11 +34,6 @@ void profile_deinit(struct profile *profile)
     *profile = (struct profile){0};
 }
 
-void profile_shrink(struct profile *profile)
-{
-    FOR_EACH_ARRAY(vec_shrink, profile);
-}
-
 size_t profile_size(const struct profile *profile)
 {
     enum { USUAL_STRING_SIZE = 100 };

@@ -181,8 +181,6 @@ void profile_filter_samples(struct profile *profile, sample_filter *keep, void *
 /* Removes the samples whose values are all zero. */
 void profile_drop_empty_samples(struct profile *profile);
 
-/* Gives back the spare room of its arrays. */
-void profile_shrink(struct profile *profile);
 /* About how many bytes the profile takes. */
 size_t profile_size(const struct profile *profile);
 

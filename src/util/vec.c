@@ -14,15 +14,6 @@ void *vec_grow(void *items, size_t len, size_t *cap, size_t extra, size_t item_s
     return grown;
 }
 
-void *vec_cut(void *items, size_t len, size_t *cap, size_t item_size)
-{
-    void *const smaller = *cap > len + 1 ? realloc(items, (len + 1) * item_size) : NULL;
-    if (!smaller)
-        return items;
-    *cap = len + 1;
-    return smaller;
-}
-
 void string_list_add(string_list *list, const char *text)
 {
     vec_push(list, mem_strdup(text));

@@ -22,8 +22,6 @@ typedef VEC(char *) string_list;
 void *vec_grow(void *items, size_t len, size_t *cap, size_t extra, size_t item_size)
     __attribute__((returns_nonnull));
 
-void *vec_cut(void *items, size_t len, size_t *cap, size_t item_size);
-
 /* Makes room for `extra` more items. */
 #define vec_reserve(v, extra)                                                                      \
     (unlikely((v)->len + (extra) >= (v)->cap)                                                      \
@@ -59,8 +57,6 @@ void *vec_cut(void *items, size_t len, size_t *cap, size_t item_size);
 /* Turns a bitwise copy of a vector into one that borrows from the original. */
 #define vec_mark_borrowed(v) ((void)((v)->cap = 0))
 #define vec_own(v) vec_reserve(v, 0)
-/* Gives back the room beyond its items. */
-#define vec_shrink(v) ((v)->items = vec_cut((v)->items, (v)->len, &(v)->cap, sizeof *(v)->items))
 #define vec_deinit(v) (free((v)->cap ? (v)->items : NULL), (void)memset((v), 0, sizeof *(v)))
 
 /* `item` is a pointer to each item in turn. The vector must not grow meanwhile. */
